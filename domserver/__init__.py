@@ -1,0 +1,1 @@
+"""The contest server: contests, the freeze and jury review."""

@@ -1,0 +1,1 @@
+"""The judging daemon and the offline tools."""

@@ -1,0 +1,1 @@
+"""What the domserver and its judgehosts agree on."""

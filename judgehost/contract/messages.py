@@ -1,0 +1,93 @@
+"""The JSON bodies of the judgehost API. docs/judgehost-api.md describes the calls."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from judgehost.contract.problem import Blob
+from judgehost.contract.verdicts import Verdict
+
+API_PATH = "/api/judgehost"
+PROTOCOL_HEADER = "Juryroom-Protocol"
+PROTOCOL_VERSION = 1
+
+HEARTBEAT_S = 2.0
+LEASE_S = 10.0
+LONG_POLL_S = 20.0
+
+MAX_REPORT_BYTES = 32 << 20
+MAX_COMPILE_OUTPUT_BYTES = 64 << 10
+MAX_EXCERPT_BYTES = 2 << 10
+
+Name = Annotated[str, Meta(max_length=200)]
+Seconds = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class SourceFile(Struct, frozen=True):
+    name: str
+    content: bytes
+
+
+class Solution(Struct, frozen=True):
+    language: str
+    files: tuple[SourceFile, ...]
+    entry_point: str | None = None  # None: the judge finds it
+
+
+class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """For the jury alone. The texts are excerpts, and come only with a failed test."""
+
+    name: str
+    verdict: Verdict
+    cpu_s: Seconds
+    wall_s: Seconds
+    memory_kib: Annotated[int, Meta(ge=0, lt=2**31)]
+    message: str = ""  # the validator's, or how the program ended
+    output: str = ""
+    error_output: str = ""
+
+
+class Judged(Struct, frozen=True, kw_only=True, tag="judged"):
+    """What the submission did. `grading.grade` turns this into the verdict."""
+
+    toolchain: Name
+    compiled: bool
+    compile_output: str = ""
+    tests: tuple[TestResult, ...] = ()
+
+
+class Failed(Struct, frozen=True, tag="failed"):
+    """The sandbox, a validator or the host failed. It uses one of the job's tries."""
+
+    reason: str
+
+
+class Released(Struct, frozen=True, tag="released"):
+    """The host is stopping, and hands the job back. It uses no try."""
+
+
+Report = Judged | Failed | Released
+
+
+class Claim(Struct, frozen=True):
+    languages: dict[Name, Name]  # what the host can judge now: language id to toolchain version
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    lease: str
+    title: str  # for the host's log
+    problem: Blob  # the JSON of a Problem
+    solution: Solution
+
+
+class Heartbeat(Struct, frozen=True, kw_only=True):
+    sandbox: Name
+    slots: Annotated[int, Meta(ge=0, le=10_000)]
+    languages: dict[Name, Name]
+    # Installed languages that fail their known-good program, each with the reason.
+    withdrawn: dict[Name, str] = {}
+    leases: Annotated[tuple[Name, ...], Meta(max_length=10_000)] = ()
+
+
+class HeartbeatReply(Struct, frozen=True):
+    lost_leases: tuple[str, ...]
