@@ -1,0 +1,2 @@
+name: Balloon Arch
+source: Juryroom demo contest

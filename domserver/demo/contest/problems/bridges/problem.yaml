@@ -1,0 +1,2 @@
+name: Low Bridges
+source: Juryroom demo contest

@@ -1,0 +1,3 @@
+name: Bunting
+source: Juryroom demo contest
+validator_flags: float_tolerance 1e-6

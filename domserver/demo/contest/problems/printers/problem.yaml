@@ -1,0 +1,2 @@
+name: Print Run
+source: Juryroom demo contest

@@ -1,0 +1,3 @@
+name: Seating Plan
+source: Juryroom demo contest
+validation: custom

@@ -1,0 +1,2 @@
+# Leaves the guests where they are.
+print(input())

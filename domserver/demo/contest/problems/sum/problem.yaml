@@ -1,0 +1,2 @@
+name: Closing Balance
+source: Juryroom demo contest
