@@ -18,6 +18,8 @@ _SAMPLE_MARKERS = ("{{nextsample}}", "{{remainingsamples}}")  # the page places 
 def markdown_to_html(source: str, folder: Folder) -> str:
     if source.count("\n") > limits.MARKDOWN_LINES:
         raise StatementError(f"The statement has more than {limits.MARKDOWN_LINES:,} lines.")
+    if source.count("[") > limits.MARKDOWN_BRACKETS:  # each may start a link, and is slow to try
+        raise StatementError(f"The statement has more than {limits.MARKDOWN_BRACKETS:,} brackets.")
     # The parser drops what lies past its own nesting limit, so ours has to be met first.
     parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING + 4})
     parser.enable(["table", "strikethrough"])

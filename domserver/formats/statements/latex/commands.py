@@ -65,6 +65,7 @@ _COLOURS = words("color textcolor colorbox cellcolor rowcolor")
 _LENGTHS = words("vskip hskip kern itemsep parskip parindent tabcolsep baselineskip")
 _PIXELS = {"cm": 45, "mm": 4.5, "in": 114, "pt": 1.6, "px": 1, "em": 16, "ex": 8}
 _TEXT_WIDTH_PIXELS = 720
+_LONGEST_REFERENCE = 60
 _LENGTH = re.compile(r"\s*([0-9]{0,4}\.?[0-9]{1,20})?\s*(\\[a-z]+|[a-z]{2})")
 
 
@@ -114,7 +115,9 @@ def _character_code(tex: Interpreter, name: str) -> list[Piece]:
 
 def _heading(tex: Interpreter, name: str) -> list[Piece]:
     tex.reader.skip("*[")
-    return [heading(layout.compact(tex.argument()), _HEADINGS[name])]
+    title = tex.argument()
+    tex.last_number = f"“{layout.plain(title)[:_LONGEST_REFERENCE]}”"  # headings have no numbers
+    return [heading(layout.compact(title), _HEADINGS[name])]
 
 
 def heading(html: str, level: int = 2) -> Piece:
@@ -131,7 +134,12 @@ def _item(tex: Interpreter, name: str) -> list[Piece]:
     label = tex.reader.option()
     if tex.scopes[-1] not in ("itemize", "enumerate", "description"):
         return [Piece("paragraph"), *tex.render(f"{label or '•'} ")]
+    tex.step(item_counter(len(tex.scopes)))
     return [Piece("item", "" if label is None else layout.compact(tex.render(label)) or " ")]
+
+
+def item_counter(depth: int) -> str:
+    return f"item {depth}"
 
 
 def _verb(tex: Interpreter, name: str) -> list[Piece]:
@@ -158,7 +166,7 @@ def _note_mark(number: int) -> list[Piece]:
     return [Piece("inline", f'<sup><a href="#fn{number}">{number}</a></sup>')]
 
 
-def label(tex: Interpreter, name: str) -> list[Piece]:
+def _label(tex: Interpreter, name: str) -> list[Piece]:
     tex.labels[tex.reader.argument()] = tex.last_number
     return []
 
@@ -187,7 +195,7 @@ def _image(tex: Interpreter, options: str) -> str:
         if key in ("width", "height") and (length := _LENGTH.match(value)):
             unit = _PIXELS.get(length[2], _TEXT_WIDTH_PIXELS)
             attributes[key] = str(round(float(length[1] or 1) * unit))
-        elif key in ("alt", "angle", "trim", "viewport", "page"):
+        elif key in ("angle", "trim", "viewport", "page"):
             tex.folder.warn(f"The image option {key} is not applied.")
     name = layout.plain(tex.argument(frozenset({"code"}))).strip('"')
     size = "".join(f' {key}="{value}"' for key, value in attributes.items())
@@ -265,7 +273,7 @@ COMMANDS: dict[str, Handler] = {
     "illustration": _illustration,
     "includegraphics": _include_graphics,
     "item": _item,
-    "label": label,
+    "label": _label,
     "par": lambda *_: [Piece("paragraph")],
     "textnormal": lambda tex, _: tex.argument(frozenset()),
 }

@@ -1,7 +1,9 @@
 """Environments other than tables and formulas."""
 
+import re
+
 from domserver.formats.statements.latex import layout
-from domserver.formats.statements.latex.commands import SIZES, heading, preformatted
+from domserver.formats.statements.latex.commands import SIZES, heading, item_counter, preformatted
 from domserver.formats.statements.latex.interpreter import Handler, Interpreter
 from domserver.formats.statements.latex.layout import Piece
 from domserver.formats.statements.sanitise import words
@@ -12,7 +14,7 @@ _CONTAINERS = {
     **dict.fromkeys(words("wrapfigure wraptable"), ('figure class="illustration"', "[{[{")),
     **dict.fromkeys(words("quote quotation verse"), ("blockquote", "")),
     **dict.fromkeys(words("center centering"), ('div class="align-center"', "")),
-    **dict.fromkeys(words("document samepage sloppypar") | SIZES, ("div", "")),
+    **dict.fromkeys(words("samepage sloppypar") | SIZES, ("div", "")),
     "flushleft": ('div class="align-left"', ""),
     "flushright": ('div class="align-right"', ""),
     "minipage": ("div", "[[[{"),
@@ -28,12 +30,21 @@ def _container(tex: Interpreter, name: str) -> list[Piece]:
     return [Piece("block", f"<{tag}>{layout.blocks(tex.body(name))}</{tag.split()[0]}>")]
 
 
+def _document(tex: Interpreter, name: str) -> list[Piece]:
+    pieces = tex.body(name)
+    while tex.reader.next():  # LaTeX stops here, so authors keep notes below
+        pass
+    return pieces
+
+
 def _section(tex: Interpreter, name: str) -> list[Piece]:
     return [heading(name), *tex.body(name), Piece("paragraph")]
 
 
 def _list(tex: Interpreter, name: str) -> list[Piece]:
-    tex.reader.option()
+    if "label" in (options := tex.reader.option() or "") or re.search(r"\b[aAiI]\b|start", options):
+        tex.folder.warn(f"The list options [{options}] are not applied.")
+    tex.counters[item_counter(len(tex.scopes) + 1)] = 0
     before, *items = layout.split(tex.body(name), "item")
     tag = "ol" if name == "enumerate" else "ul"
     return [*before, Piece("block", f"<{tag}>{''.join(map(_list_item, items))}</{tag}>")]
@@ -76,4 +87,5 @@ ENVIRONMENTS: dict[str, Handler] = {
     **dict.fromkeys(words("itemize enumerate description"), _list),
     **dict.fromkeys(words("tikzpicture picture pspicture"), _drawing),
     "comment": _comment,
+    "document": _document,
 }

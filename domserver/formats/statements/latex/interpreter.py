@@ -48,7 +48,7 @@ class Interpreter:
         self.labels: dict[str, str] = {}
         self.last_number = "??"  # what a \label here would refer to
         self.has_references = False
-        self._counters: Counter[str] = Counter()
+        self.counters: Counter[str] = Counter()
 
     def document(self, source: str) -> str:
         html = layout.blocks(self.render(source))
@@ -98,8 +98,8 @@ class Interpreter:
         return [Piece("inline", html, self.style)]
 
     def step(self, counter: str) -> str:
-        self._counters[counter] += 1
-        self.last_number = str(self._counters[counter])
+        self.counters[counter] += 1
+        self.last_number = str(self.counters[counter])
         return self.last_number
 
     def reference(self, label: str) -> str:

@@ -11,6 +11,7 @@ from domserver.formats.statements.sanitise import words
 
 _ALIGNMENTS = {"c": "align-center", "r": "align-right"}
 _EVERY_COLUMN = (1, 1000)
+_RULES_IN_A_ROW = 20  # each is checked against every cell
 
 
 def _number(text: str) -> int:
@@ -48,29 +49,34 @@ def _tabular(tex: Interpreter, name: str) -> list[Piece]:
     if not layout.compact(last) and all(piece.kind != "cell" for piece in last):
         closing_rules = _rules(rows.pop())
     spanned: dict[int, int] = {}
-    html = "".join(
-        f"<tr>{''.join(_cells(row, columns, closing_rules if row is rows[-1] else [], spanned))}</tr>"
-        for row in rows
-    )
-    return [Piece("block", f'<table class="ruled">{html}</table>')]
+    html = []
+    for index, row in enumerate(rows):
+        cells = _cells(row, columns, closing_rules, len(rows) - index, spanned)
+        html.append(f"<tr>{''.join(cells)}</tr>")
+    return [Piece("block", f'<table class="ruled">{"".join(html)}</table>')]
 
 
 def _rules(row: list[Piece]) -> list[tuple[int, int]]:
-    return list({piece.numbers for piece in row if piece.kind == "rule"})[:20]
+    return list({piece.numbers for piece in row if piece.kind == "rule"})[:_RULES_IN_A_ROW]
 
 
 def _cells(
-    row: list[Piece], columns: list[str], below: list[tuple[int, int]], spanned: dict[int, int]
+    row: list[Piece],
+    columns: list[str],
+    closing_rules: list[tuple[int, int]],
+    rows_left: int,
+    spanned: dict[int, int],
 ) -> Iterator[str]:
     """`spanned` counts, by column, the rows that a cell from above has yet to cover."""
-    rules = {"rule-above": _rules(row), "rule-below": below}
+    above = _rules(row)
     column = 1
     for cell in layout.split((piece for piece in row if piece.kind != "line"), "cell"):
         spans = [piece for piece in cell if piece.kind == "span"]
         width = max([1, *(span.numbers[0] for span in spans)])
         height = max([1, *(span.numbers[1] for span in spans)])
         classes = [span.html for span in spans if span.html] or columns[column - 1 : column]
-        for name, ranges in rules.items():
+        below = closing_rules if height >= rows_left else []
+        for name, ranges in (("rule-above", above), ("rule-below", below)):
             if any(first <= column <= last for first, last in ranges):
                 classes.append(name)
         content = layout.compact(cell)
