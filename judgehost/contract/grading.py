@@ -9,6 +9,25 @@ class IncompleteResultsError(Exception):
     """The results do not decide a verdict."""
 
 
+def run_verdict(
+    *,
+    over_cpu_limit: bool,
+    out_of_memory: bool,
+    over_wall_limit: bool,
+    over_output_limit: bool,
+    bad_exit: bool,
+) -> Verdict | None:
+    """The verdict that a run earns by itself. With None, the validator decides."""
+    in_order = (
+        (over_cpu_limit, Verdict.TLE),
+        (out_of_memory, Verdict.MLE),
+        (over_wall_limit, Verdict.TLE),
+        (over_output_limit, Verdict.OLE),
+        (bad_exit, Verdict.RTE),
+    )
+    return next((verdict for happened, verdict in in_order if happened), None)
+
+
 def grade(problem: Problem, judged: Judged) -> Verdict:
     """The verdict of the first failing test in test order, however the tests were run."""
     if not judged.compiled:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import PurePosixPath
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +15,13 @@ SOURCE_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}")
 ENTRY_POINT = re.compile(r"\w[\w.$+-]{0,199}")
 
 
+class KnownGood(Struct, frozen=True, forbid_unknown_fields=True):
+    """A program that reads two integers and prints their sum."""
+
+    name: str
+    source: str
+
+
 class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
     name: str
@@ -21,6 +29,13 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     entry_point_name: str | None = None  # None: the language has no entry point to choose
     # Finds the name that a source's file must have, as its first group.
     file_name_pattern: str | None = None
+    # languages.yaml explains the rest.
+    compile: tuple[str, ...]
+    run: tuple[str, ...]
+    version: tuple[str, ...]
+    known_good: KnownGood
+    conventions: Literal["none", "java", "python"] = "none"
+    folders: tuple[str, ...] = ()
 
     def is_source(self, file_name: str) -> bool:
         return PurePosixPath(file_name).suffix[1:] in self.extensions

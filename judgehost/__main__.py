@@ -1,0 +1,3 @@
+from judgehost.cli import main
+
+main(prog_name="judgehost")

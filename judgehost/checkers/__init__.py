@@ -1,0 +1,1 @@
+"""Output validators: the package format's default one, and a jury's own."""

@@ -1,0 +1,34 @@
+"""The judgehost's settings."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+PREFIX = "JUDGEHOST"
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    server: Annotated[str, Meta(description="The domserver's address.")] = ""
+    token: Annotated[str, Meta(description="What `domserver judgehosts add` printed.")] = ""
+    slots: Annotated[
+        int, Meta(ge=1, le=128, description="How many submissions are judged at once.")
+    ] = 1
+    dir: Annotated[str, Meta(description="The folder for cached test data and for work.")] = (
+        "~/.cache/juryroom"
+    )
+    sandbox: Annotated[
+        Literal["auto", "isolate", "bubblewrap"],
+        Meta(description="`isolate`, `bubblewrap`, or `auto` for the first of them that works."),
+    ] = "auto"
+    allow_plain_http: Annotated[
+        bool, Meta(description="Send the token unencrypted to a server beyond loopback.")
+    ] = False
+    ca_file: Annotated[
+        str, Meta(description="PEM certificates to trust for HTTPS, in place of the system's.")
+    ] = ""
+    first_box: Annotated[
+        int, Meta(ge=0, description="The lowest isolate box id to use. Lower ones are left alone.")
+    ] = 100
+    first_uid: Annotated[
+        int, Meta(ge=1000, description="The first of 500 unused user ids, for bubblewrap's runs.")
+    ] = 59000

@@ -1,0 +1,162 @@
+"""Claims work, judges it and reports: a thread for each slot, and one for the heartbeat."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+
+from judgehost.cache import DamagedBlobError
+from judgehost.client import Client, DismissedError, RefusedError, UnreachableError, persist
+from judgehost.contract.grading import grade
+from judgehost.contract.languages import all_languages
+from judgehost.contract.messages import (
+    HEARTBEAT_S,
+    Claim,
+    Failed,
+    Heartbeat,
+    Released,
+    Report,
+    Task,
+)
+from judgehost.contract.problem import Problem
+from judgehost.judge import Judge
+from judgehost.sandbox.capture import CancelledError
+
+log = logging.getLogger(__name__)
+
+RECHECK_S = 5.0
+_HAND_BACK_S = 4.0
+# A server with work answers a claim at once. One that has been silent this long has none.
+_CLAIM_ANSWER_S = 0.5
+_TICK_S = 0.05
+
+
+class Daemon:
+    def __init__(self, client: Client, judge: Judge, slots: int, stop: threading.Event) -> None:
+        self._client = client
+        self._judge = judge
+        self._slots = slots
+        self._stop = stop
+        self._stopped = threading.Event()  # the time for handing work back is over
+        self._leases: dict[str, threading.Event] = {}  # each with what cancels its work
+        self._claiming_since: dict[threading.Thread, float] = {}
+        self._first_check_done = threading.Event()
+        self._failure: Exception | None = None
+
+    def run(self) -> None:
+        """Returns once `stop` is set. Raises RefusedError if the server turns the host away."""
+        log.info("Judging in %s, with %d slot(s)", self._judge.sandbox.name, self._slots)
+        self._spawn(self._keep_beating)
+        workers = [self._spawn(self._keep_checking_languages)]
+        workers += [self._spawn(self._keep_judging) for _ in range(self._slots)]
+        self._stop.wait()
+        deadline = time.monotonic() + _HAND_BACK_S
+        while any(map(self._is_busy, workers)) and time.monotonic() < deadline:
+            for cancelled in self._leases.copy().values():
+                cancelled.set()
+            time.sleep(_TICK_S)
+        self._stopped.set()
+        if self._failure:
+            raise self._failure
+
+    def _is_busy(self, worker: threading.Thread) -> bool:
+        now = time.monotonic()
+        return worker.is_alive() and now - self._claiming_since.get(worker, now) < _CLAIM_ANSWER_S
+
+    def _spawn(self, loop: Callable[[], None]) -> threading.Thread:
+        def guarded() -> None:
+            try:
+                loop()
+            except CancelledError:
+                return
+            except Exception as error:
+                self._failure = self._failure or error
+                self._stop.set()
+
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        return thread
+
+    def _keep_beating(self) -> None:
+        while not self._stopped.is_set():
+            with suppress(UnreachableError):
+                self._beat()
+            self._stopped.wait(HEARTBEAT_S)
+
+    def _beat(self) -> None:
+        heartbeat = Heartbeat(
+            sandbox=self._judge.sandbox.name,
+            slots=self._slots,
+            languages=self._judge.toolchains.offered(),
+            withdrawn=self._judge.toolchains.withdrawn(),
+            leases=tuple(self._leases.copy()),
+        )
+        for lease in self._client.heartbeat(heartbeat).lost_leases:
+            if cancelled := self._leases.get(lease):
+                cancelled.set()
+
+    def _keep_checking_languages(self) -> None:
+        while not self._stop.is_set():
+            self._judge.toolchains.check_new(all_languages().values(), self._stop)
+            self._first_check_done.set()
+            self._stop.wait(RECHECK_S)
+
+    def _keep_judging(self) -> None:
+        # A claim names its languages for as long as it waits, so it should name them all.
+        while not self._first_check_done.wait(_TICK_S) and not self._stop.is_set():
+            pass
+        while not self._stop.is_set():
+            if task := persist(self._claim, self._stop):
+                cancelled = self._leases[task.lease] = threading.Event()
+                try:
+                    self._deliver(task, self._work_on(task, cancelled))
+                finally:
+                    del self._leases[task.lease]
+
+    def _claim(self) -> Task | None:
+        languages = self._judge.toolchains.offered()
+        if not languages:
+            self._stop.wait(_TICK_S)
+            return None
+        self._claiming_since[threading.current_thread()] = time.monotonic()
+        try:
+            return self._client.claim(Claim(languages))
+        finally:
+            del self._claiming_since[threading.current_thread()]
+
+    def _work_on(self, task: Task, cancelled: threading.Event) -> Report:
+        download = partial(self._client.download, cancelled=cancelled)
+        try:
+            path = self._judge.blobs.path(task.problem, download)
+            problem = msgspec.json.decode(path.read_bytes(), type=Problem)
+            report = self._judge.judge(problem, task.solution, download, cancelled)
+        except CancelledError:
+            return Released()
+        except (RefusedError, DamagedBlobError, OSError, msgspec.DecodeError) as error:
+            report = Failed(f"cannot load the problem: {error}")
+            if language := all_languages().get(task.solution.language):
+                with suppress(CancelledError):
+                    self._judge.toolchains.check(language, cancelled)
+        # Whatever stops this process may have signalled the program too.
+        if self._stop.is_set():
+            return Released()
+        if isinstance(report, Failed):
+            log.warning("%s: %s", task.title, report.reason)
+        else:
+            log.info("%s: %s", task.title, grade(problem, report))
+        return report
+
+    def _deliver(self, task: Task, report: Report) -> None:
+        try:
+            if not persist(partial(self._client.report, task.lease, report), self._stopped):
+                log.info("%s: no longer this host's", task.title)
+        except DismissedError:
+            raise
+        except RefusedError as error:
+            log.warning("%s: the server refused the report: %s", task.title, error)
+            if not isinstance(report, Failed | Released):
+                self._deliver(task, Failed(f"the server refused the report: {error}"))

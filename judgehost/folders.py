@@ -1,0 +1,51 @@
+"""The judgehost's folder, which several judgehosts may share."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Folders(NamedTuple):
+    blobs: Path
+    validators: Path
+    work: Path  # this process's alone
+
+
+@contextmanager
+def open_folders(top: Path) -> Iterator[Folders]:
+    """Also removes the work that killed judgehosts left."""
+    # One for each user, as a host may run as root on bubblewrap today and without on isolate later.
+    own = top.expanduser().resolve() / f"user-{os.geteuid()}"
+    own.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if own.lstat().st_uid != os.geteuid():
+        raise PermissionError(f"{own} belongs to another user")
+    own.chmod(0o700)
+    for name in ("blobs", "validators"):
+        (own / name).mkdir(exist_ok=True)
+    with ExitStack() as held:
+        with _locked(own, fcntl.LOCK_EX):
+            for folder in own.glob("work-*"):
+                with (
+                    suppress(BlockingIOError, FileNotFoundError),
+                    _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB),
+                ):
+                    shutil.rmtree(folder, ignore_errors=True)
+            work = Path(tempfile.mkdtemp(prefix="work-", dir=own))
+            held.enter_context(_locked(work, fcntl.LOCK_EX))
+        held.callback(shutil.rmtree, work, ignore_errors=True)
+        yield Folders(own / "blobs", own / "validators", work)
+
+
+@contextmanager
+def _locked(folder: Path, how: int) -> Iterator[None]:
+    fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(fd, how)
+        yield
+    finally:
+        os.close(fd)

@@ -1,0 +1,1 @@
+"""From sources to something that a box can run."""

@@ -1,0 +1,204 @@
+"""The process that starts and watches the runs of one user, inside walls that bubblewrap built.
+
+Running bubblewrap for every test would cost more than a small test does. So it builds a box's
+namespaces once, and this process enters them and adds what has to be new for each run. It has one
+thread and few imports, so that it forks safely and fast. When the judgehost dies, its channel
+closes, and it ends the run and removes the cgroup.
+"""
+
+import ctypes
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import struct
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, NoReturn
+
+from judgehost.sandbox.cgroups import run_cgroup
+from judgehost.sandbox.interface import (
+    ENVIRONMENT,
+    MAX_OPEN_FILES,
+    MAX_PROCESSES,
+    WORKING_FOLDER,
+    Outcome,
+    RunLimits,
+    SandboxError,
+    refuse_host_shortage,
+)
+
+MAX_MESSAGE_BYTES = 1 << 17
+NAMESPACES = ("mnt", "net", "uts")
+KILL = b"kill"
+
+_CHECK_INTERVAL_MS = 20
+_CLONE_NEWNS, _CLONE_NEWIPC, _CLONE_NEWPID = 0x20000, 0x8000000, 0x20000000
+_MS_NOSUID_NODEV = 2 | 4
+_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _PR_SET_NO_NEW_PRIVS = 22, 2, 38
+_BPF_INSTRUCTION_BYTES = 8
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_setns, _unshare, _mount, _prctl = _libc.setns, _libc.unshare, _libc.mount, _libc.prctl
+_mount.argtypes = [*[ctypes.c_char_p] * 3, ctypes.c_ulong, ctypes.c_char_p]
+_prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p, ctypes.c_ulong, ctypes.c_ulong]
+
+
+def _call(function: Any, *arguments: object) -> None:
+    if function(*arguments) < 0:
+        raise OSError(f"{function.__name__}: {os.strerror(ctypes.get_errno())}")
+
+
+def _fork(child: Callable[[], object], errors: int) -> int:
+    pid = os.fork()
+    if pid == 0:
+        try:
+            child()
+        except BaseException as error:
+            os.write(errors, str(error).encode(errors="replace"))
+        finally:
+            os._exit(1)
+    return pid
+
+
+def _be_init(lifeline: int) -> None:
+    """Process 1 of a run. When it ends, with the launcher at the latest, so do all the others."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    os.closerange(0, lifeline)
+    os.closerange(lifeline + 1, MAX_OPEN_FILES)
+    os.read(lifeline, 1)
+
+
+class _Launcher:
+    def __init__(self, channel: socket.socket, uid: int, seccomp_filter: bytes) -> None:
+        self._channel = channel
+        self._uid = uid
+        self._filter = ctypes.create_string_buffer(seccomp_filter)
+        self._filter_header = struct.pack(
+            "HP", len(seccomp_filter) // _BPF_INSTRUCTION_BYTES, ctypes.addressof(self._filter)
+        )
+        self._own_pid_namespace = os.open("/proc/self/ns/pid", os.O_RDONLY)
+        self._lifeline, self._lifeline_end = os.pipe()
+        self._cgroup = run_cgroup(uid)
+
+    def serve(self) -> None:
+        self._channel.send(b"null")
+        while True:
+            message, fds, _, _ = socket.recv_fds(self._channel, MAX_MESSAGE_BYTES, 8)
+            if not message:
+                return
+            if message == KILL:  # for a run that has ended by itself
+                continue
+            try:
+                command, limits, scratch = json.loads(message)
+                outcome = self._run(command, RunLimits(*limits), scratch, fds)
+                self._channel.send(json.dumps(outcome).encode())
+            finally:
+                self._cgroup.remove()
+
+    def _run(
+        self, command: list[str], limits: RunLimits, scratch: list[str], fds: list[int]
+    ) -> Outcome:
+        streams, walls = fds[:3], fds[3:]
+        for fd in fds:
+            os.set_inheritable(fd, False)
+        self._cgroup.create(limits.memory_mib << 20)
+        entrances = self._cgroup.open_entrances()
+        errors, errors_end = os.pipe()
+        with ExitStack() as held:
+            held.callback(os.close, errors)
+            for wall in walls:
+                _call(_setns, wall, 0)
+            _call(_unshare, _CLONE_NEWPID)
+            init = _fork(lambda: _be_init(self._lifeline), errors_end)
+            started = time.monotonic()
+            program = _fork(
+                lambda: self._become(command, limits, scratch, streams, entrances), errors_end
+            )
+            _call(_setns, self._own_pid_namespace, _CLONE_NEWPID)
+            for fd in (*fds, *entrances, errors_end):
+                os.close(fd)
+            try:
+                self._watch(program, limits, started)
+                wall_s = time.monotonic() - started
+            finally:
+                os.kill(init, signal.SIGKILL)
+                _, status, usage = os.wait4(program, 0)
+                os.waitpid(init, 0)
+            if failure := os.read(errors, 4096):
+                raise SandboxError(f"cannot start {command[0]}: {failure.decode()}")
+        peak_kib, out_of_memory = self._cgroup.peak_kib(), self._cgroup.out_of_memory()
+        refuse_host_shortage(out_of_memory, peak_kib, limits)
+        return Outcome(
+            status=os.waitstatus_to_exitcode(status),
+            cpu_s=self._cgroup.cpu_s(),
+            wall_s=wall_s,
+            memory_kib=peak_kib or usage.ru_maxrss,
+            out_of_memory=out_of_memory,
+            out_of_wall_time=wall_s > limits.wall_s,
+        )
+
+    def _watch(self, program: int, limits: RunLimits, started: float) -> None:
+        """Returns when the program ends, passes a limit, or is no longer wanted."""
+        ended = os.pidfd_open(program)
+        events = select.poll()
+        events.register(ended, select.POLLIN)
+        events.register(self._channel, select.POLLIN)
+        while not events.poll(_CHECK_INTERVAL_MS):
+            if self._cgroup.cpu_s() > limits.cpu_s or time.monotonic() - started > limits.wall_s:
+                break
+        os.close(ended)
+
+    def _become(
+        self,
+        command: list[str],
+        limits: RunLimits,
+        scratch: list[str],
+        streams: list[int],
+        entrances: list[int],
+    ) -> NoReturn:
+        os.setsid()
+        _call(_unshare, _CLONE_NEWNS | _CLONE_NEWIPC)
+        _call(_mount, b"proc", b"/proc", b"proc", _MS_NOSUID_NODEV, b"hidepid=2")
+        for folder in scratch:
+            _call(_mount, b"tmpfs", folder.encode(), b"tmpfs", _MS_NOSUID_NODEV, None)
+        os.chdir(WORKING_FOLDER)
+        for number, fd in enumerate(streams):
+            os.dup2(fd, number)
+        for kind, limit in (
+            (resource.RLIMIT_STACK, limits.memory_mib << 20),
+            (resource.RLIMIT_FSIZE, limits.file_mib << 20),
+            (resource.RLIMIT_NPROC, MAX_PROCESSES),
+            (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+            (resource.RLIMIT_CORE, 0),
+            (resource.RLIMIT_MEMLOCK, 0),
+        ):
+            resource.setrlimit(kind, (limit, limit))
+        # Python ignores these two, and exec would keep it so.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        _call(_prctl, _PR_SET_NO_NEW_PRIVS, 1, None, 0, 0)
+        # As late as may be, so that little of the above is charged to the program.
+        for entrance in entrances:
+            os.write(entrance, b"0")
+        os.setgroups([])
+        os.setresgid(self._uid, self._uid, self._uid)
+        os.setresuid(self._uid, self._uid, self._uid)
+        _call(_prctl, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._filter_header, 0, 0)
+        os.execve(command[0], command, ENVIRONMENT)
+
+
+def main(uid: int, reservation: int) -> None:
+    """Speaks on standard input. After any failure it says why and ends, as its state is unknown."""
+    os.set_inheritable(reservation, False)
+    os.umask(0o022)
+    channel = socket.socket(fileno=0)
+    try:
+        _Launcher(channel, uid, channel.recv(MAX_MESSAGE_BYTES)).serve()
+    except ConnectionError:
+        return
+    except (OSError, SandboxError) as error:
+        channel.send(json.dumps(str(error)).encode())

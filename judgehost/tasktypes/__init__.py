@@ -1,0 +1,1 @@
+"""What runs for one test, for each kind of problem."""

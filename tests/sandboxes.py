@@ -1,0 +1,40 @@
+"""The real sandboxes, for every test that judges."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from judgehost.sandbox.cgroups import own_cgroup
+
+ISOLATE_1_CONFIG = Path("/usr/local/etc/isolate")
+
+
+@pytest.fixture(scope="session", params=["bubblewrap", "isolate"])
+def sandbox_name(request: pytest.FixtureRequest) -> str:
+    """A value for JUDGEHOST_SANDBOX."""
+    if request.param == "isolate":
+        isolate = shutil.which("isolate")
+        if not isolate:
+            pytest.skip("isolate is not installed; `make install-isolate` installs it")
+        version = subprocess.run([isolate, "--version"], capture_output=True, text=True).stdout
+        if re.search(r"isolator 1\.", version):
+            _link_own_cgroups()
+    return request.param
+
+
+def _link_own_cgroups() -> None:
+    """Where isolate 1's cg_root is a folder of links, makes them lead to this process's cgroups."""
+    config = ISOLATE_1_CONFIG.read_text() if ISOLATE_1_CONFIG.exists() else ""
+    root = re.search(r"(?m)^cg_root\s*=\s*(\S+)", config)
+    if not root or root[1].startswith("/sys/"):
+        return
+    for controller in ("memory", "cpuacct", "cpuset"):
+        link, own = Path(root[1], controller), own_cgroup(controller)
+        if own and link.resolve() != own:
+            fresh = link.with_suffix(f".{os.getpid()}")
+            fresh.symlink_to(own)
+            fresh.replace(link)
