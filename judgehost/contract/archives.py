@@ -68,6 +68,9 @@ def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
                 copyfileobj(source, copy)
         if entry.external_attr >> 16 & stat.S_IXUSR:
             target.chmod(0o755)
+    for entry in filter(_is_link, entries):
+        if not Path(realpath(folder / entry.filename.replace("\\", "/"))).is_relative_to(folder):
+            raise ValueError(f"{entry.filename} is a link that leaves the package")
 
 
 def _is_link(entry: zipfile.ZipInfo) -> bool:

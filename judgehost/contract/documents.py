@@ -11,7 +11,7 @@ import yaml
 
 MAX_DOCUMENT_BYTES = 64 << 20
 MAX_NESTING = 32
-MAX_VALUES = 5_000_000
+MAX_ALIASED_VALUES = 200_000
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 
@@ -57,11 +57,11 @@ def _build(text: str) -> Any:
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_NESTING:
             raise RecursionError
-    budget = iter(range(MAX_VALUES))
+    budget = iter(range(len(text) + MAX_ALIASED_VALUES))
 
     def value_of(node: yaml.Node) -> Any:
         if next(budget, None) is None:
-            raise DocumentError(f"has more than {MAX_VALUES:,} values once aliases are expanded")
+            raise DocumentError(f"has aliases that add more than {MAX_ALIASED_VALUES:,} values")
         if isinstance(node, yaml.SequenceNode):
             return [value_of(item) for item in node.value]
         if isinstance(node, yaml.MappingNode):

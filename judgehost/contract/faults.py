@@ -42,6 +42,7 @@ class Fields:
         self._faults, self._file, self._place = faults, file, place
         self._values: dict[str, Any] = {}
         self._unread: set[str] = set()
+        self.asked_in_vain: list[str] = []
         if not isinstance(content, dict | None):
             faults.add(file, f"{place}expected keys with values")
         elif content:
@@ -54,6 +55,9 @@ class Fields:
     def fault(self, key: str, message: str) -> None:
         self._faults.add(self._file, f"{self._place}{key}: {message}")
 
+    def note(self, key: str, message: str) -> None:
+        self._faults.note(self._file, f"{self._place}{key}: {message}")
+
     def has(self, key: str) -> bool:
         return self._values.get(key) not in (None, "")
 
@@ -62,6 +66,7 @@ class Fields:
         self._unread -= {key, *older_keys}
         given = next((name for name in (key, *older_keys) if self.has(name)), None)
         if given is None:
+            self.asked_in_vain.append(key)
             return None
         try:
             return parse(self._values[given])

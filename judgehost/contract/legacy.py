@@ -108,12 +108,11 @@ def _limits(files: PackageFiles, given: Fields, ini: Fields, time_limit_s: float
     if time_limit_s is None and len(set(times.values())) > 1:
         listed = ", ".join(f"{seconds:g} s in {file}" for file, seconds in times.items())
         files.faults.add("problem.yaml", f"the time limits disagree: {listed}")
-    if not (
-        time_limit_s or given.has("time_limit") or ini.has("timelimit") or ".timelimit" in files
-    ):
+    is_given = given.has("time_limit") or ini.has("timelimit") or dot_file.has("seconds")
+    if time_limit_s is None and not is_given:
         files.faults.add(
             ".timelimit",
-            "is missing, and nothing else gives a time limit. Write the seconds into this file, "
+            "is missing or empty, and nothing else gives a time limit. Write the seconds into it, "
             "or set time_limit in the contest's problems.yaml",
         )
     others: dict[str, Any] = {
@@ -181,8 +180,8 @@ def _tests(
         return flags + own
 
     pairs = _test_files(files)
-    if not pairs:
-        files.faults.add("data", "holds no tests")
+    if not any(name.parts[0] == "secret" for name in pairs):
+        files.faults.add("data/secret", "holds no tests")
     return tuple(
         TestCase(
             name=str(name),

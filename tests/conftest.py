@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.postgres import Postgres
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_settings_only():
+    """A developer's settings could point the tests at a real contest."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("DOMSERVER_", "JUDGEHOST_")):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    if request.param == "sqlite":
+        return ""
+    return request.getfixturevalue("postgres").new_database()
