@@ -1,0 +1,3 @@
+from domserver.cli import main
+
+main(prog_name="domserver")

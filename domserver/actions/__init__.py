@@ -1,0 +1,21 @@
+"""Every write. An action is one function and one transaction, which logs its own events."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from domserver.storage.store import current_store
+from domserver.storage.writing import Transaction
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def action(function: Callable[Concatenate[Transaction, P], T]) -> Callable[P, T]:
+    """The function may run on another request's thread, so it must not read `flask.request`."""
+
+    @wraps(function)
+    def commit(*args: P.args, **kwargs: P.kwargs) -> T:
+        return current_store().writer.write(lambda tx: function(tx, *args, **kwargs))
+
+    return commit

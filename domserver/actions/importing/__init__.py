@@ -1,0 +1,93 @@
+"""Loads a contest package, all or nothing. Loading it again brings the contest in line with it."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from domserver.actions import action
+from domserver.actions.contests import log_phase
+from domserver.actions.importing.passwords import Password, prepare_password, stored_hashes
+from domserver.actions.importing.problems import blobs_of, sync_languages, sync_problems
+from domserver.actions.importing.roster import sync_roster
+from domserver.actions.importing.rows import ContestImport, assign
+from domserver.formats.contest_package import ContestPackage, ContestRecord
+from domserver.progress import Progress, silently
+from domserver.storage.models import Contest, EventKind
+from domserver.storage.store import current_store
+from domserver.storage.writing import Transaction
+
+
+class Imported(NamedTuple):
+    changes: int
+    notes: list[str]
+
+
+class _RehearsedError(Exception):
+    """Rolls back an import that would have worked."""
+
+
+def import_contest(
+    package: ContestPackage,
+    reset_passwords: bool = False,
+    progress: Progress = silently,
+) -> Imported:
+    """Raises PackageError if the package conflicts with what is stored."""
+    accounts = package.roster.accounts
+    hashes = stored_hashes()
+    store = current_store().blobs
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        prepared = pool.map(lambda it: prepare_password(it, hashes, reset_passwords), accounts)
+        passwords = list(progress(prepared, len(accounts), "Hashing passwords"))
+        # Blobs must be there before the commit, but a refused package must leave none.
+        with suppress(_RehearsedError):
+            _apply(package, passwords, rehearse=True)
+        blobs: dict[str, Path | bytes] = {}
+        for problem in package.problems:
+            blobs |= blobs_of(problem.content)
+        list(progress(pool.map(store.put, blobs, blobs.values()), len(blobs), "Storing files"))
+    store.sync()
+    return _apply(package, passwords, rehearse=False)
+
+
+@action
+def _apply(
+    tx: Transaction, package: ContestPackage, passwords: list[Password], rehearse: bool
+) -> Imported:
+    target = ContestImport(tx, _sync_contest(tx, package.contest))
+    with tx.session.no_autoflush:
+        sync_languages(target, package.languages)
+        sync_problems(target, package.problems)
+        sync_roster(target, package.roster, passwords)
+    target.faults.raise_any()
+    log_phase(tx, target.contest)
+    if rehearse:
+        raise _RehearsedError
+    return Imported(len(tx.changes), package.notes + target.faults.notes)
+
+
+def _sync_contest(tx: Transaction, record: ContestRecord) -> Contest:
+    contest = tx.session.scalar(
+        select(Contest).filter_by(external_id=record.id).with_for_update(key_share=True)
+    ) or Contest(external_id=record.id)
+    schedule = record.schedule
+    # A thaw from a rehearsal must not carry over to new times.
+    same_times = (contest.start, contest.duration) == (schedule.start, schedule.duration)
+    changed = assign(
+        contest,
+        name=record.name,
+        formal_name=record.formal_name,
+        start=schedule.start,
+        duration=schedule.duration,
+        freeze_duration=schedule.freeze_duration,
+        thaw=schedule.thaw or (contest.thaw if same_times else None),
+        penalty_minutes=record.penalty_minutes,
+    )
+    tx.session.add(contest)
+    tx.session.flush()
+    if changed:
+        tx.log(EventKind.CONTEST, record.id, contest.id)
+    return contest

@@ -1,0 +1,67 @@
+"""Storing what came of a job."""
+
+import secrets
+from typing import Any
+
+import msgspec
+from sqlalchemy import insert, update
+
+from domserver.storage.models import EventKind, Job, Judgement, ProblemVersion, Run
+from domserver.storage.store import current_store
+from domserver.storage.writing import Transaction
+from judgehost.contract.grading import grade
+from judgehost.contract.messages import MAX_COMPILE_OUTPUT_BYTES, Judged, TestResult
+from judgehost.contract.text import printable
+from judgehost.contract.verdicts import Verdict
+
+
+def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
+    version = tx.session.get_one(ProblemVersion, job.version_id)
+    problem = current_store().blobs.problem(version.manifest)
+    judgement = _make_current(
+        tx,
+        job,
+        verdict=grade(problem, judged),
+        toolchain=judged.toolchain,
+        compile_output=printable(judged.compile_output.encode(), 2 * MAX_COMPILE_OUTPUT_BYTES),
+        max_cpu_s=max((result.cpu_s for result in judged.tests), default=None),
+    )
+    results = {result.name: result for result in judged.tests}
+    runs = [
+        {"judgement_id": judgement.id, "ordinal": ordinal, **_columns_of(results[test.name])}
+        for ordinal, test in enumerate(problem.tests, 1)
+        if test.name in results
+    ]
+    if runs:
+        tx.session.connection().execute(insert(Run), runs)
+
+
+def record_judging_error(tx: Transaction, job: Job, failure: str) -> None:
+    text = printable(failure.encode(), MAX_COMPILE_OUTPUT_BYTES)
+    _make_current(tx, job, verdict=Verdict.JE, failure=text)
+
+
+def _make_current(tx: Transaction, job: Job, **outcome: Any) -> Judgement:
+    earlier = update(Judgement).filter_by(submission_id=job.submission_id)
+    tx.session.connection().execute(earlier.values(is_current=False))
+    judgement = Judgement(
+        external_id=secrets.token_hex(12),
+        submission_id=job.submission_id,
+        is_current=True,
+        started=job.leased,
+        ended=tx.now,
+        version_id=job.version_id,
+        judgehost_id=job.judgehost_id,
+        **outcome,
+    )
+    tx.session.add(judgement)
+    tx.session.flush()
+    tx.log(EventKind.JUDGEMENT, judgement.external_id, job.submission.contest_id, job.submission_id)
+    return judgement
+
+
+def _columns_of(result: TestResult) -> dict[str, Any]:
+    details = msgspec.to_builtins(result)
+    columns = {name: details.pop(name) for name in ("cpu_s", "wall_s", "memory_kib")}
+    del details["verdict"], details["name"]
+    return {**columns, "verdict": result.verdict, "details": details}

@@ -1,0 +1,1 @@
+"""The CLICS Contest API, version 2023-06."""

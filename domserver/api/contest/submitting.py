@@ -1,0 +1,91 @@
+"""Submitting through the Contest API: as JSON, or as a form with files."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from flask import Blueprint, Response, request
+from msgspec import Meta, Struct
+
+from domserver.actions.submitting import Upload, submit
+from domserver.api.contest import objects
+from domserver.api.responses import json_body, json_response
+from domserver.auth.guards import Access, allow, audience, received_at
+from domserver.errors import ForbiddenError, RefusedError
+from domserver.formats.sources import unzip_sources
+from domserver.formats.times import parse_instant
+from domserver.queries.contests import get_contest
+from domserver.queries.submissions import list_submissions
+from judgehost.contract.messages import SourceFile
+
+blueprint = Blueprint("submitting_api", __name__)
+
+
+class _Archive(Struct):
+    data: bytes
+    mime: Literal["application/zip"] | None = None
+
+
+class _Posted(Struct, kw_only=True):
+    problem_id: str
+    language_id: str
+    team_id: str | None = None
+    entry_point: str | None = None
+    time: str | None = None
+    id: None = None  # the server gives it
+
+
+class _PostedJson(_Posted):
+    files: Annotated[list[_Archive], Meta(min_length=1, max_length=1)]
+
+
+@blueprint.post("/contests/<contest_id>/submissions")
+@allow(Access.SUBMITTERS)
+def post_submission(contest_id: str) -> Response:
+    contest = get_contest(contest_id)
+    posted, files = _from_form() if request.mimetype == "multipart/form-data" else _from_json()
+    upload = Upload(
+        problem=posted.problem_id,
+        language=posted.language_id,
+        files=files,
+        time=_time(posted),
+        entry_point=posted.entry_point,
+        team=posted.team_id,
+        address=request.remote_addr,
+        client_token=request.headers.get("Idempotency-Key"),
+    )
+    number = submit(contest.key, audience(), upload)
+    [view] = list_submissions(contest, audience(), number=number)
+    late = {} if view.in_time else {"too_late": True}
+    response = json_response(objects.submission(contest, view) | late, 201)
+    response.location = f"{request.base_url.rstrip('/')}/{number}"
+    return response
+
+
+def _from_json() -> tuple[_Posted, list[SourceFile]]:
+    posted = json_body(_PostedJson)
+    return posted, unzip_sources(posted.files[0].data)
+
+
+def _from_form() -> tuple[_Posted, list[SourceFile]]:
+    """DOMjudge's clients say `problem` and `language`."""
+    fields = {
+        f"{name}_id" if name in ("problem", "language") else name: value
+        for name, value in request.form.items()
+    }
+    uploads = request.files.getlist("code[]") + request.files.getlist("code")
+    try:
+        posted = msgspec.convert(fields, _Posted)
+    except msgspec.ValidationError as error:
+        raise RefusedError(f"The form is not as expected: {error}") from None
+    return posted, [SourceFile(file.filename or "", file.read()) for file in uploads]
+
+
+def _time(posted: _Posted) -> int:
+    if posted.time is None:
+        return received_at()
+    if not audience().is_admin:
+        raise ForbiddenError("Only an admin may give a submission's time.")
+    try:
+        return parse_instant(posted.time)
+    except ValueError as error:
+        raise RefusedError(f"time: {error}") from None

@@ -1,0 +1,72 @@
+"""What judgehosts call. docs/judgehost-api.md describes it."""
+
+import re
+
+from flask import Blueprint, Response, abort, request, send_file
+
+from domserver.actions import judgehosts, queue
+from domserver.api.responses import json_body, json_response
+from domserver.auth.guards import Access, allow, judgehost_id
+from domserver.errors import RefusedError
+from domserver.live.hub import current_hub
+from domserver.storage.models import db
+from domserver.storage.store import current_store
+from judgehost.contract import messages
+
+blueprint = Blueprint("judgehost_api", __name__)
+
+
+class ProtocolError(RefusedError):
+    status = 426
+
+
+@blueprint.before_request
+def check_protocol() -> None:
+    db.session.close()  # a long poll must not hold a connection
+    theirs = request.headers.get(messages.PROTOCOL_HEADER, 0, type=int)
+    if theirs != messages.PROTOCOL_VERSION:
+        older = "judgehost" if theirs < messages.PROTOCOL_VERSION else "domserver"
+        raise ProtocolError(
+            f"The domserver speaks protocol {messages.PROTOCOL_VERSION} and this judgehost "
+            f"{theirs}. Upgrade the {older}.",
+        )
+
+
+@blueprint.post("/heartbeat")
+@allow(Access.JUDGEHOSTS)
+def heartbeat() -> Response:
+    lost = judgehosts.record_heartbeat(judgehost_id(), json_body(messages.Heartbeat))
+    return json_response(messages.HeartbeatReply(tuple(lost)))
+
+
+@blueprint.post("/claim")
+@allow(Access.JUDGEHOSTS)
+def claim() -> Response:
+    languages = json_body(messages.Claim).languages
+    polls = current_hub().polls
+    # Opened first, so that work which comes in between is not missed.
+    with polls.open(languages) as woken:
+        task = queue.claim(judgehost_id(), languages)
+        if task is None:
+            woken.wait(messages.LONG_POLL_S)
+            return Response(status=204)
+    if woken.is_set():
+        polls.wake_for_waiting_work()  # the call may have been for another job
+    return json_response(task)
+
+
+@blueprint.post("/leases/<lease>/report")
+@allow(Access.JUDGEHOSTS)
+def report(lease: str) -> Response:
+    request.max_content_length = messages.MAX_REPORT_BYTES
+    queue.report(judgehost_id(), lease, json_body(messages.Report))
+    return Response(status=204)
+
+
+@blueprint.get("/blobs/<sha256>")
+@allow(Access.JUDGEHOSTS)
+def blob(sha256: str) -> Response:
+    path = current_store().blobs.path(sha256)
+    if not re.fullmatch("[0-9a-f]{64}", sha256) or not path.is_file():
+        abort(404, f"The server has no blob {sha256}.")
+    return send_file(path, mimetype="application/octet-stream", etag=False)

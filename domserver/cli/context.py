@@ -1,0 +1,87 @@
+"""What every command needs: settings, the store, exit statuses and tables."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import click
+import msgspec
+
+from domserver.config import ENVIRONMENT_PREFIX, Settings
+from domserver.errors import CannotRunError, RefusedError
+from judgehost.contract.faults import PackageError
+from judgehost.contract.settings import SettingsError, load_settings
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+
+
+class Command(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PackageError as error:
+            count = len(error.faults)
+            click.echo(error, err=True)
+            _fail(f"The package has {count} fault{'s' * (count > 1)}. Nothing was changed.", 1)
+        except RefusedError as error:
+            _fail(str(error), 1)
+        except BrokenPipeError:
+            raise
+        except (SettingsError, CannotRunError, OSError) as error:
+            _fail(str(error), 2)
+
+
+def _fail(message: str, status: int) -> None:
+    failure = click.ClickException(message)
+    failure.exit_code = status  # type: ignore[misc]
+    raise failure
+
+
+def settings(**flags: Any) -> Settings:
+    options = click.get_current_context().find_root().params
+    return load_settings(Settings, ENVIRONMENT_PREFIX, options["config"], options | flags)
+
+
+@contextmanager
+def opened_store(chosen: Settings | None = None) -> Iterator[None]:
+    from flask import Flask
+    from sqlalchemy.exc import OperationalError
+
+    from domserver.runtime import call_directly
+    from domserver.storage.store import open_store
+
+    app = Flask("domserver")
+    open_store(app, chosen or settings(), call_directly)
+    with app.app_context():
+        try:
+            yield
+        except OperationalError as error:
+            raise CannotRunError(f"The database failed: {error.orig}") from None
+
+
+def print_rows(rows: Iterable[Mapping[str, Any]], as_json: bool) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    listed = list(rows)
+    if as_json:
+        click.echo(msgspec.json.encode(listed))
+        return
+    if not listed:
+        click.echo("There are none.", err=True)
+        return
+    table = Table(box=None, pad_edge=False)
+    for name in listed[0]:
+        table.add_column(name.replace("_", " ").capitalize(), overflow="fold")
+    for row in listed:
+        table.add_row(*map(_cell, row.values()))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 10_000  # one line for each row, for grep
+    console.print(table)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return "" if value is None else str(value)

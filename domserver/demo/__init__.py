@@ -1,0 +1,1 @@
+"""A contest to try Juryroom with."""

@@ -1,0 +1,69 @@
+"""One server process's live parts, and the background threads that drive them."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import cast
+
+from flask import Flask, current_app
+
+from domserver.live.polls import LongPolls
+from domserver.live.pushes import Pushes
+from domserver.live.scoreboards import Scoreboards
+from domserver.live.timers import Timers
+from domserver.storage import events, notifications
+from domserver.storage.store import current_store
+from domserver.storage.writing import PostgresWriter
+
+log = logging.getLogger(__name__)
+
+# How soon the server notices what the command line wrote to SQLite.
+LOG_POLL_S = 0.25
+TICK_S = 0.5
+
+
+class Hub:
+    def __init__(self, app: Flask, socket_mode: str) -> None:
+        self._app = app
+        self.scoreboards = Scoreboards()
+        self.polls = LongPolls()
+        self._pushes = Pushes(app, socket_mode)
+        self._stopping = threading.Event()
+        with app.app_context():
+            self._writer = current_store().writer
+            self._position = events.last_id()
+
+    def start(self) -> None:
+        self._repeat(self.follow_log, self._writer.log_grew, LOG_POLL_S)
+        self._repeat(Timers().tick, threading.Event(), TICK_S)
+        if isinstance(self._writer, PostgresWriter):
+            arguments = (self._writer, self._stopping)
+            threading.Thread(target=notifications.listen, args=arguments, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.polls.close()
+
+    def follow_log(self) -> None:
+        self.polls.wake_for_waiting_work()
+        while batch := events.read_after(self._position):
+            self._pushes.announce([change for _, change in batch])
+            self._position = batch[-1][0]
+
+    def _repeat(self, step: Callable[[], None], wake: threading.Event, period_s: float) -> None:
+        def loop() -> None:
+            while not self._stopping.is_set():
+                wake.clear()
+                try:
+                    with self._app.app_context():
+                        step()
+                except Exception:
+                    log.exception("A background step failed, and will be tried again")
+                    self._stopping.wait(1)
+                wake.wait(period_s)
+
+        threading.Thread(target=loop, daemon=True).start()
+
+
+def current_hub() -> Hub:
+    return cast(Hub, current_app.extensions["hub"])

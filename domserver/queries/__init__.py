@@ -1,0 +1,1 @@
+"""Every read, for an audience. Results are plain records, with nothing hidden left in them."""

@@ -1,0 +1,18 @@
+"""Accounts, for admins."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from domserver.storage.models import Account, Role, Team, db
+
+
+class AccountView(NamedTuple):
+    username: str
+    role: Role
+    team: str | None
+
+
+def list_accounts() -> list[AccountView]:
+    query = select(Account.username, Account.role, Team.name).outerjoin(Account.team)
+    return list(map(AccountView._make, db.session.execute(query.order_by(Account.login))))

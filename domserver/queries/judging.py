@@ -1,0 +1,106 @@
+"""The queue, the judgehosts and the alerts. None of this is for teams or the public."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import func, select
+
+from domserver import clock
+from domserver.storage.models import (
+    Alert,
+    Contest,
+    ContestLanguage,
+    Job,
+    Judgehost,
+    Submission,
+    db,
+)
+from judgehost.contract.messages import LEASE_S, Heartbeat
+
+
+@dataclass(frozen=True)
+class JudgehostView:
+    name: str
+    state: str  # online, offline or revoked
+    last_seen: int | None
+    status: Heartbeat | None
+    busy_slots: int
+
+
+class WaitingWork(NamedTuple):
+    contest_id: str
+    language: str
+    toolchain: str | None
+    jobs: int
+    since: int
+
+    def suits(self, languages: dict[str, str]) -> bool:
+        return self.language in languages and self.toolchain in (None, languages[self.language])
+
+
+class AlertView(NamedTuple):
+    key: int
+    cause: str
+    message: str
+    raised: int
+    contest_id: str | None
+    submission_number: int | None
+
+
+def list_judgehosts() -> list[JudgehostView]:
+    busy = select(func.count()).where(Job.judgehost_id == Judgehost.id).scalar_subquery()
+    rows = db.session.execute(select(Judgehost.__table__, busy.label("busy")).order_by("name"))
+    silent_since = clock.now() - LEASE_S * clock.SECOND
+    return [
+        JudgehostView(
+            name=row.name,
+            state="revoked"
+            if row.token_hash is None
+            else ("online" if (row.last_seen or 0) > silent_since else "offline"),
+            last_seen=row.last_seen,
+            status=row.status and msgspec.convert(row.status, Heartbeat),
+            busy_slots=row.busy,
+        )
+        for row in rows
+    ]
+
+
+def waiting_work() -> list[WaitingWork]:
+    kind = (Contest.external_id, ContestLanguage.external_id, ContestLanguage.toolchain)
+    rows = db.session.execute(
+        select(*kind, func.count(), func.min(Job.queued))
+        .select_from(Job)
+        .join(ContestLanguage)
+        .join(Contest)
+        .where(Job.lease.is_(None))
+        .group_by(*kind)
+    )
+    return list(map(WaitingWork._make, rows))
+
+
+def oldest_renewal() -> int | None:
+    return db.session.scalar(select(func.min(Job.renewed)))
+
+
+def count_alerts() -> int:
+    return db.session.scalar(select(func.count()).where(~Alert.dismissed)) or 0
+
+
+def list_alerts(limit: int = 500) -> list[AlertView]:
+    rows = db.session.execute(
+        select(
+            Alert.id,
+            Alert.cause,
+            Alert.message,
+            Alert.raised,
+            Contest.external_id,
+            Submission.number,
+        )
+        .outerjoin(Submission, Submission.id == Alert.submission_id)
+        .outerjoin(Contest, Contest.id == Submission.contest_id)
+        .where(~Alert.dismissed)
+        .order_by(Alert.id.desc())
+        .limit(limit)
+    )
+    return list(map(AlertView._make, rows))

@@ -1,0 +1,1 @@
+"""Pure: attempts in, standings out. Nothing here knows of the freeze."""

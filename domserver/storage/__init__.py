@@ -1,0 +1,1 @@
+"""Models, migrations, the event log and the blob store."""

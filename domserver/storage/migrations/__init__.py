@@ -1,0 +1,1 @@
+"""Alembic migrations. docs/contributing.md says how to add one."""

@@ -1,0 +1,140 @@
+"""Write transactions. Each is durable, with its events, by the time it returns."""
+
+import fcntl
+import sqlite3
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import Connection, Engine
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from domserver import clock
+from domserver.runtime import Offload
+from domserver.storage import events
+from domserver.storage.models import Base, EventKind
+
+T = TypeVar("T")
+
+
+class Transaction:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.now = clock.now()
+        self.changes: list[events.Change] = []
+
+    def log(
+        self,
+        kind: EventKind,
+        subject: str,
+        contest_id: int | None = None,
+        submission_id: int | None = None,
+    ) -> None:
+        self.changes.append(events.Change(kind, subject, contest_id, submission_id))
+
+    def insert_if_new(self, model: type[Base], **values: Any) -> bool:
+        """Does nothing, even in a race, if the row would break a unique constraint."""
+        connection = self.session.connection()
+        insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+        return (
+            connection.execute(insert(model).values(values).on_conflict_do_nothing()).rowcount > 0
+        )
+
+
+class Writer(ABC):
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        # Only ever says "look at the log".
+        self.log_grew = threading.Event()
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        def run(connection: Connection, join_mode: Any) -> tuple[T, bool]:
+            with (
+                Session(
+                    connection, join_transaction_mode=join_mode, expire_on_commit=False
+                ) as session,
+                session.begin(),
+            ):
+                transaction = Transaction(session)
+                result = work(transaction)
+                session.flush()
+                if transaction.changes:
+                    events.append(session.connection(), transaction.changes, transaction.now)
+            return result, bool(transaction.changes)
+
+        result, logged = self._commit(run)
+        if logged:
+            self.log_grew.set()
+        return result
+
+    @abstractmethod
+    def _commit(self, run: Callable[[Connection, str], T]) -> T: ...
+
+
+class PostgresWriter(Writer):
+    def _commit(self, run: Callable[[Connection, str], T]) -> T:
+        with self.engine.connect() as connection:
+            return run(connection, "control_fully")
+
+
+_Queued = tuple[Callable[[Connection, str], Any], Future[Any]]
+
+
+class SqliteWriter(Writer):
+    """Whoever gets the turn runs all waiting work, each in a savepoint, and syncs once."""
+
+    def __init__(self, engine: Engine, offload: Offload) -> None:
+        super().__init__(engine)
+        self._offload = offload
+        self._turn = threading.Lock()
+        self._queued: list[_Queued] = []
+
+    def _commit(self, run: Callable[[Connection, str], T]) -> T:
+        outcome: Future[T] = Future()
+        self._queued.append((run, outcome))
+        with self._turn:
+            if not outcome.done():
+                batch = [self._queued.pop(0) for _ in range(len(self._queued))]
+                try:
+                    self._commit_batch(batch)
+                except BaseException as error:
+                    for _, unfinished in batch:
+                        if not unfinished.done():
+                            unfinished.set_exception(error)
+        return outcome.result()
+
+    def _commit_batch(self, batch: list[_Queued]) -> None:
+        results = []
+        with self.file_lock(), self.engine.begin() as connection:
+            driver = cast(sqlite3.Connection, connection.connection.dbapi_connection)
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            for run, outcome in batch:
+                try:
+                    results.append((outcome, run(connection, "create_savepoint")))
+                except Exception as error:
+                    # A full disk can roll back the whole transaction, not just this savepoint.
+                    if not driver.in_transaction:
+                        raise
+                    outcome.set_exception(error)
+            self._offload(driver.commit)
+        for outcome, result in results:
+            outcome.set_result(result)
+
+    @contextmanager
+    def file_lock(self) -> Iterator[None]:
+        """Held across processes for commits, and so for the checkpoints that they make.
+
+        SQLite's own lock would make the event loop poll, and before 3.51.3 it lets a
+        checkpoint race with another connection's write.
+        """
+        with Path(f"{self.engine.url.database}.lock").open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self._offload(lambda: fcntl.flock(file, fcntl.LOCK_EX))
+            yield

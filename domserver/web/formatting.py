@@ -1,0 +1,52 @@
+"""What templates can call."""
+
+import secrets
+
+from flask import Flask, request
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import TextLexer, find_lexer_class_for_filename
+
+from domserver import clock
+from domserver.auth.guards import audience
+from domserver.formats.times import format_instant, format_span, to_datetime
+from domserver.queries.judging import count_alerts
+from domserver.queries.teams import own_team
+from judgehost.contract.languages import all_languages
+from judgehost.contract.messages import SourceFile
+
+# Highlighting runs on the event loop, at about a megabyte a second.
+MAX_HIGHLIGHTED_BYTES = 64 << 10
+
+
+def register(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(
+        audience=audience,
+        own_team=own_team,
+        count_alerts=count_alerts,
+        is_refresh=lambda: "Juryroom-Refresh" in request.headers,
+        now=lambda: clock.now(),
+        new_client_token=secrets.token_urlsafe,
+    )
+    app.jinja_env.filters.update(
+        span=lambda span: format_span(span, fraction=False),
+        instant=_instant,
+        language_name=lambda it: all_languages()[it].name if it in all_languages() else it,
+        highlighted=_highlighted,
+    )
+
+
+def _instant(instant: int) -> Markup:
+    """A script rewrites it in the reader's time zone."""
+    shown = f"{to_datetime(instant):%Y-%m-%d %H:%M:%S} UTC"
+    return Markup('<time datetime="{}">{}</time>').format(format_instant(instant), shown)
+
+
+def _highlighted(file: SourceFile) -> Markup:
+    is_small = len(file.content) <= MAX_HIGHLIGHTED_BYTES
+    lexer = (is_small and find_lexer_class_for_filename(file.name)) or TextLexer
+    source = file.content.decode("utf-8-sig", errors="replace")
+    formatter = HtmlFormatter(linenos="table", cssclass="source")
+    return Markup(highlight(source, lexer(stripnl=False), formatter))

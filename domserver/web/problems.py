@@ -1,0 +1,107 @@
+"""The problems, with their statements and the form to submit."""
+
+from pathlib import PurePosixPath
+
+from flask import Blueprint, Response, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from domserver.actions.submitting import Upload, submit
+from domserver.auth.guards import Access, allow, audience, received_at
+from domserver.errors import RefusedError
+from domserver.queries.contests import ContestView, get_contest, list_languages
+from domserver.queries.problems import (
+    ProblemView,
+    get_problem,
+    get_statement,
+    list_problems,
+    problem_file,
+)
+from domserver.queries.submissions import list_submissions
+from judgehost.contract.messages import SourceFile
+
+blueprint = Blueprint("problems", __name__, url_prefix="/contests/<contest_id>/problems")
+
+_SHOWN_TYPES = {".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
+
+
+@blueprint.get("")
+@allow(Access.EVERYONE)
+def index(contest_id: str) -> str:
+    contest = get_contest(contest_id)
+    own = list_submissions(contest, audience(), only_open=True) if audience().team_id else []
+    return render_template(
+        "problems.html", contest=contest, problems=list_problems(contest, audience()), own=own
+    )
+
+
+# The slash lets a statement refer to its images by relative addresses.
+@blueprint.get("/<problem_id>/", strict_slashes=True)
+@allow(Access.EVERYONE)
+def show(contest_id: str, problem_id: str) -> str:
+    contest = get_contest(contest_id)
+    return _page(contest, get_problem(contest, audience(), problem_id))
+
+
+@blueprint.post("/<problem_id>/")
+@allow(Access.TEAMS)
+def post(contest_id: str, problem_id: str) -> ResponseReturnValue:
+    contest = get_contest(contest_id)
+    problem = get_problem(contest, audience(), problem_id)
+    try:
+        number = submit(contest.key, audience(), _upload(problem))
+    except RefusedError as error:
+        return _page(contest, problem, str(error)), error.status
+    page = url_for(".show", contest_id=contest_id, problem_id=problem_id, submitted=number)
+    return redirect(page, 303)
+
+
+@blueprint.get("/<problem_id>/<path:path>")
+@allow(Access.EVERYONE)
+def file(contest_id: str, problem_id: str, path: str) -> Response:
+    blob = problem_file(get_problem(get_contest(contest_id), audience(), problem_id), path)
+    named = PurePosixPath(path)
+    is_shown = named.parts[0] == "statement" and named.suffix.lower() in _SHOWN_TYPES
+    response = send_file(blob, as_attachment=not is_shown, download_name=named.name, etag=blob.name)
+    if named.suffix.lower() != ".pdf":  # browsers' PDF viewers do not start in a sandbox
+        response.headers["Content-Security-Policy"] = (
+            "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+        )
+    response.cache_control.private = True
+    return response
+
+
+def _upload(problem: ProblemView) -> Upload:
+    files = [
+        SourceFile(it.filename, it.read()) for it in request.files.getlist("files") if it.filename
+    ]
+    if (code := request.form.get("code", "")).strip():
+        if files:
+            raise RefusedError("You gave both files and pasted code. Give only one of them.")
+        files = [SourceFile("", code.replace("\r\n", "\n").encode())]
+    return Upload(
+        problem=problem.id,
+        language=request.form.get("language"),
+        files=files,
+        time=received_at(),
+        entry_point=request.form.get("entry_point", "").strip(),
+        address=request.remote_addr,
+        client_token=request.form.get("client_token"),
+    )
+
+
+def _page(contest: ContestView, problem: ProblemView, error: str | None = None) -> str:
+    own = []
+    if audience().team_id:
+        own = list_submissions(
+            contest, audience(), only_open=True, problem_id=problem.id, newest=20
+        )
+    return render_template(
+        "problem.html",
+        contest=contest,
+        problem=problem,
+        statement=get_statement(problem),
+        languages=list_languages(contest),
+        own=own,
+        submitted=request.args.get("submitted", type=int),
+        error=error,
+    )
