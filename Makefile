@@ -6,7 +6,7 @@ RUN_PACKAGES := python3 python3-venv bubblewrap libseccomp2 gcc g++ libc6-dev \
 TEST_PACKAGES := git postgresql chromium
 FULL_TEST_PACKAGES :=
 
-.PHONY: run install install-dev lint test test-full
+.PHONY: run install install-isolate install-dev lint test test-full
 
 run: install
 	@exec $(BIN)/domserver demo
@@ -18,6 +18,9 @@ install:
 install-dev: install
 	@contrib/install-packages $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory --silent .venv/installed-dev
+
+install-isolate:
+	@contrib/install-isolate
 
 lint: install-dev
 	$(BIN)/ruff check .
