@@ -61,7 +61,7 @@ class Judge:
             log.exception("Judging failed")
             return Failed(f"the judgehost failed: {error!r}")
         if _may_be_the_hosts_fault(judged) and (
-            reason := self.toolchains.check(language, cancelled)
+            reason := self.toolchains.check_within(language, problem.limits, cancelled)
         ):
             return Failed(reason)
         return judged

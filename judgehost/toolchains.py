@@ -11,12 +11,12 @@ from judgehost.contract.problem import Limits
 from judgehost.contract.text import printable
 from judgehost.programs.building import Build, CompileError
 from judgehost.programs.commands import NotInstalledError, expand, locate
-from judgehost.sandbox.capture import NO_INPUT, Sink, capture, describe_status
-from judgehost.sandbox.interface import Box, RunLimits, Sandbox, SandboxError, View
+from judgehost.sandbox.capture import Sink, capture, describe_status
+from judgehost.sandbox.interface import RunLimits, Sandbox, SandboxError, View
 
 log = logging.getLogger(__name__)
 
-_LIMITS = RunLimits(cpu_s=30, wall_s=60, memory_mib=512, file_mib=8)
+_AMPLE = Limits(time_s=30, memory_mib=512)
 _SHOWN_BYTES = 1000
 
 
@@ -41,10 +41,9 @@ class Toolchains:
     def check(self, language: Language, cancelled: threading.Event) -> str | None:
         """Offers or withdraws the language. Returns the reason if it does not work."""
         try:
-            with new_context(self._sandbox, self._work, cancelled) as context:
-                version = _prove(context, language)
-        except (CompileError, SandboxError, OSError) as error:
-            reason = f"{language.name} fails its known-good program: {str(error)[:_SHOWN_BYTES]}"
+            version = self._prove(language, _AMPLE, cancelled)
+        except SandboxError as error:
+            reason = f"{language.name} fails its known-good program: {error}"
             with self._lock:
                 if language.id not in self._withdrawn:
                     log.warning("%s", reason)
@@ -56,6 +55,18 @@ class Toolchains:
                 log.info("Offering %s: %s", language.id, version)
             self._withdrawn.pop(language.id, None)
             self._versions[language.id] = version
+        return None
+
+    def check_within(
+        self, language: Language, limits: Limits, cancelled: threading.Event
+    ) -> str | None:
+        """Returns the reason if even the known-good program fails under a problem's limits."""
+        try:
+            self._prove(language, limits, cancelled)
+        except SandboxError as error:
+            return self.check(language, cancelled) or (
+                f"{language.name} fails its known-good program under this problem's limits: {error}"
+            )
         return None
 
     def check_new(self, languages: Iterable[Language], cancelled: threading.Event) -> None:
@@ -73,6 +84,13 @@ class Toolchains:
             raise NotInstalledError(f"the validator needs {language_id}, which does not work here")
         return "\n".join(offered.get(language.id, "") for language in languages)
 
+    def _prove(self, language: Language, limits: Limits, cancelled: threading.Event) -> str:
+        try:
+            with new_context(self._sandbox, self._work, cancelled) as context:
+                return _run_known_good(context, language, limits)
+        except (CompileError, SandboxError, OSError) as error:
+            raise SandboxError(str(error)[:_SHOWN_BYTES]) from None
+
 
 def _is_installed(language: Language) -> bool:
     try:
@@ -83,33 +101,33 @@ def _is_installed(language: Language) -> bool:
     return True
 
 
-def _prove(context: Context, language: Language) -> str:
+def _run_known_good(context: Context, language: Language, limits: Limits) -> str:
     """Returns the version. The runs also bring the toolchain into memory, at no team's cost."""
     files = {language.known_good.name: language.known_good.source.encode()}
-    executable = Build.of_sources(context, language, files, None, Limits(time_s=1)).executable
+    executable = Build.of_sources(context, language, files, None, limits).executable
     numbers = context.folder / "input"
     numbers.write_text("19 23\n")
+
+    def output_of(command: list[str], memory_mib: int) -> str:
+        stdout, stderr = Sink(_SHOWN_BYTES), Sink(_SHOWN_BYTES)
+        outcome, _ = capture(
+            box,
+            command,
+            RunLimits(_AMPLE.time_s, 2 * _AMPLE.time_s, memory_mib, _AMPLE.output_mib),
+            stdin=numbers,
+            stdout=stdout,
+            stderr=stderr,
+            output_bytes=_AMPLE.output_mib << 20,
+            cancelled=context.cancelled,
+        )
+        if outcome.status != 0:
+            printed = printable(stderr.head + stdout.head)
+            raise SandboxError(f"{command[0]} {describe_status(outcome.status)}: {printed}")
+        return printable(stdout.head).strip()
+
     with context.sandbox.box(View(executable.folders())) as box:
-        printed = _output_of(context, box, executable.command(_LIMITS.memory_mib), numbers)
-        if printed != "42":
-            raise SandboxError(f"it printed {printed!r} instead of 42")
-        version = _output_of(context, box, expand(language.version, _LIMITS.memory_mib), NO_INPUT)
+        total = output_of(executable.command(limits.memory_mib), limits.memory_mib)
+        if total != "42":
+            raise SandboxError(f"it printed {total!r} instead of 42")
+        version = output_of(expand(language.version, _AMPLE.memory_mib), _AMPLE.memory_mib)
     return version.partition("\n")[0][:200]
-
-
-def _output_of(context: Context, box: Box, command: list[str], stdin: Path) -> str:
-    stdout, stderr = Sink(_SHOWN_BYTES), Sink(_SHOWN_BYTES)
-    outcome, _ = capture(
-        box,
-        command,
-        _LIMITS,
-        stdin=stdin,
-        stdout=stdout,
-        stderr=stderr,
-        output_bytes=1 << 20,
-        cancelled=context.cancelled,
-    )
-    if outcome.status != 0:
-        printed = printable(stderr.head + stdout.head)
-        raise SandboxError(f"{command[0]} {describe_status(outcome.status)}: {printed}")
-    return printable(stdout.head).strip()

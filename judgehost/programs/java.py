@@ -54,11 +54,11 @@ class JavaConventions(Conventions):
             return given
         if given and called(given):
             return the_only(sorted(called(given)), [], "main class")
-        if given and (built / f"{given.replace('.', '/')}.class").is_file():
-            return given  # it may inherit its main method
         # Submit clients send the file's name when the team names no class.
         if given and given not in self._uploaded_stems:
-            raise EntryPointError(f"There is no class {given}. These can run: {', '.join(mains)}.")
+            raise EntryPointError(
+                f"{given} is no class with a main method. These are: {', '.join(mains)}."
+            )
         return the_only(mains, [called(*stems), called("Main")], "main class")
 
 

@@ -13,13 +13,15 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 
 from judgehost.sandbox.interface import (
     ENVIRONMENT,
     MAX_OPEN_FILES,
     MAX_PROCESSES,
+    SEARCH_PATH,
     WORKING_FOLDER,
     Outcome,
     RunLimits,
@@ -38,9 +40,13 @@ _BUSY_BOXES_TO_SKIP = 64
 
 class Isolate:
     def __init__(self, first_box: int, oldest: tuple[int, int] = OLDEST_USABLE) -> None:
-        program = shutil.which("isolate") or shutil.which("isolate", path="/usr/local/bin")
+        program = shutil.which("isolate", os.F_OK, ":".join([*os.get_exec_path(), SEARCH_PATH]))
         if not program:
             raise SandboxError("it is not installed")
+        if not os.access(program, os.X_OK):
+            raise SandboxError(
+                f"this user may not run {program}. Join the group isolate, and log in again"
+            )
         self.program = program
         found = re.search(r"(\d+)\.(\d+)\S*", self._call("--version"))
         if not found:
@@ -49,6 +55,7 @@ class Isolate:
             raise SandboxError(f"{found[0]} is older than {oldest[0]}.{oldest[1]}")
         self.name = f"isolate {found[0]}"
         self._box_ids = range(first_box, first_box + IDS_PER_KIND)
+        self._box_root: Path | None = None
         self._lock = threading.Lock()
         self._spare: deque[Future[Reservation]] = deque()
         self._renewer = ThreadPoolExecutor(thread_name_prefix="isolate")
@@ -62,8 +69,8 @@ class Isolate:
         while self._spare:
             renewal = self._spare.pop()
             if not renewal.exception():
-                with renewal.result().holder:
-                    self._manage(renewal.result(), "--cleanup")
+                renewal.result().release()
+        self._remove_unreserved()
 
     def take_box(self) -> Reservation:
         with self._lock:
@@ -75,6 +82,14 @@ class Isolate:
     def give_back(self, box: Reservation) -> None:
         with self._lock:
             self._spare.append(self._renewer.submit(self._renew_or_replace, box))
+
+    def _remove_unreserved(self) -> None:
+        """Removes the boxes that nobody holds: those given up, and those of killed judgehosts."""
+        names = self._box_root.glob("[0-9]*") if self._box_root else ()
+        numbers = [int(path.name) for path in names if path.name.isdigit()]
+        for box in reserve_each("box", set(numbers).intersection(self._box_ids)):
+            with box.holder, suppress(SandboxError):
+                self._manage(box, "--cleanup")
 
     def _renew_or_replace(self, box: Reservation) -> Reservation:
         try:
@@ -95,14 +110,17 @@ class Isolate:
     def _renew(self, box: Reservation) -> Reservation:
         try:
             self._manage(box, "--cleanup")
-            self._manage(box, "--init")
+            folder = Path(self._manage(box, "--init").strip())
         except (SandboxError, OSError):
             box.release()
             raise
+        if not self._box_root:
+            self._box_root = folder.parent
+            self._remove_unreserved()
         return box
 
-    def _manage(self, box: Reservation, action: str) -> None:
-        self._call("--cg", f"--box-id={box.number}", action)
+    def _manage(self, box: Reservation, action: str) -> str:
+        return self._call("--cg", f"--box-id={box.number}", action)
 
     def _call(self, *arguments: str) -> str:
         done = subprocess.run(

@@ -1,0 +1,12 @@
+// Needs about 100 MiB of stack.
+#include <cstdio>
+int descend(int depth) {
+    volatile char frame[1000];
+    frame[0] = 0;
+    return depth ? descend(depth - 1) + frame[0] : 0;
+}
+int main() {
+    int a, b;
+    scanf("%d %d", &a, &b);
+    printf("%d\n", a + b + descend(100000));
+}

@@ -1,0 +1,1 @@
+class NoMain { void main(int number) {} }

@@ -1,0 +1,32 @@
+import pytest
+
+from judgehost.programs.conventions import EntryPointError, PythonConventions
+from judgehost.programs.java import public_type
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("public final class A {}", "A"),
+        ("// public class B\n/* public class C */ public /**/ class A {}", "A"),
+        ("class B { public class C {} String s = \"}\"; char c = '}'; } public enum A {}", "A"),
+        ('public @SuppressWarnings({"x"}) class A {}', "A"),
+        ("public record A(int b) {}", "A"),
+        ("class A { public static class B {} }", None),
+    ],
+)
+def test_public_type(source, name):
+    assert public_type(source) == name
+
+
+def test_python_keeps_a_declared_encoding():
+    sources = {"a.py": b"#!/usr/bin/python3\n# coding: cp1251\nprint('\xe9')\n"}
+    assert PythonConventions().adapt(sources) == sources
+
+
+def test_python_main_file_is_never_guessed(tmp_path):
+    sources = {"a.py": b"print(1)", "b.py": b"print(2)"}
+    assert PythonConventions().entry_point(sources, tmp_path, "b.py") == "b.py"
+    for entry_point in (None, "c.py"):
+        with pytest.raises(EntryPointError):
+            PythonConventions().entry_point(sources, tmp_path, entry_point)

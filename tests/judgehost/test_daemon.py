@@ -1,0 +1,119 @@
+"""The daemon against a scripted server, for answers that a real one gives only by accident."""
+
+import queue
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import msgspec
+import pytest
+
+from judgehost.client import Client, DismissedError
+from judgehost.config import Settings
+from judgehost.contract.messages import Heartbeat, Judged, Released, Report, Task
+from judgehost.contract.settings import SettingsError
+from judgehost.daemon import Daemon
+from tests.judgehost.problems import BLOBS, SUM_C, blob, problem, solution
+
+SLEEPS = b"#include <unistd.h>\nint main(){sleep(600);}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        call = self.path.split("/")[3]
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.server.errors.get(call):
+            self.answer(self.server.errors[call].pop(), b'{"code": 0, "message": "scripted"}')
+        elif call == "heartbeat":
+            leases = msgspec.json.decode(body, type=Heartbeat).leases
+            if leases:
+                self.server.working.set()
+            self.answer(200, msgspec.json.encode({"lost_leases": self.server.lost & set(leases)}))
+        elif call == "claim":
+            with suppress(queue.Empty):
+                return self.answer(200, msgspec.json.encode(self.server.tasks.get(timeout=0.1)))
+            self.answer(204)
+        elif call == "blobs":
+            self.answer(200, BLOBS[self.path.split("/")[4]])
+        else:
+            self.server.reports.put(msgspec.json.decode(body, type=Report))
+            self.answer(409 if self.path.split("/")[4] in self.server.lost else 204)
+        return None
+
+    do_GET = do_POST
+
+    def answer(self, status, body=b""):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("judgehost.daemon.HEARTBEAT_S", 0.05)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as scripted:
+        scripted.tasks, scripted.reports = queue.Queue(), queue.Queue()
+        scripted.errors, scripted.lost, scripted.working = {}, set(), threading.Event()
+        threading.Thread(target=scripted.serve_forever, args=[0.02]).start()
+        yield scripted
+        scripted.shutdown()
+
+
+@contextmanager
+def running(server, judge):
+    client = Client(Settings(server=f"http://127.0.0.1:{server.server_port}", token="token"))
+    stop = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        daemon = pool.submit(Daemon(client, judge, 1, stop).run)
+        try:
+            yield daemon
+        finally:
+            stop.set()
+    daemon.result()
+
+
+def task(lease, source, time_s=100):
+    described = blob(msgspec.json.encode(problem(time_s=time_s)))
+    return Task(
+        lease=lease, title=lease, problem=described, solution=solution("c", {"a.c": source})
+    )
+
+
+def test_every_call_is_tried_again_after_a_server_error(server, judge):
+    server.errors = {call: [500, 503] for call in ("heartbeat", "claim", "blobs", "leases")}
+    server.tasks.put(task("a", SUM_C, time_s=99))
+    with running(server, judge):
+        assert [test.verdict for test in server.reports.get(timeout=60).tests] == ["AC", "AC"]
+    assert not server.errors["blobs"]
+
+
+def test_lost_lease_frees_the_slot(server, judge):
+    server.lost.add("a")
+    server.tasks.put(task("a", SLEEPS))
+    server.tasks.put(task("b", SUM_C))
+    with running(server, judge):
+        assert [type(server.reports.get(timeout=60)) for _ in "ab"] == [Released, Judged]
+
+
+def test_stopping_hands_work_back(server, judge):
+    server.tasks.put(task("a", SLEEPS))
+    with running(server, judge):
+        assert server.working.wait(60)
+    assert server.reports.get_nowait() == Released()
+
+
+@pytest.mark.parametrize("status", [401, 426])
+def test_dismissal_ends_the_daemon_with_the_servers_words(server, judge, status):
+    server.errors = {"heartbeat": [status]}
+    with pytest.raises(DismissedError, match="scripted"), running(server, judge) as daemon:
+        daemon.result(timeout=60)
+
+
+def test_plain_http_beyond_loopback_is_refused_before_any_request():
+    with pytest.raises(SettingsError, match="JUDGEHOST_ALLOW_PLAIN_HTTP"):
+        Client(Settings(server="http://judge.invalid", token="token"))
