@@ -1,8 +1,10 @@
 """The package format's default validator. It holds a few blocks in memory, whatever the files."""
 
 import math
+import operator
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from typing import BinaryIO
 
 import msgspec
@@ -130,11 +132,22 @@ def _compare_numerically(answer: Blocks, output: Blocks, flags: ValidatorFlags) 
         ends = [np.flatnonzero(np.frombuffer(it, np.uint8) == ord(" ")) for it in (expected, found)]
         last = min(map(len, ends)) - 1
         wanted, given = expected[: ends[0][last]], found[: ends[1][last]]
-        if wanted != given and not _all_plainly_close(wanted, given, flags):
-            for pair in zip(wanted.split(b" "), given.split(b" "), strict=True):
-                if pair[0] != pair[1] and not _is_close(*pair, flags):
-                    return _mismatch(*pair)
+        if difference := _compare_as_many_tokens(wanted, given, flags):
+            return difference
         expected, found = expected[len(wanted) + 1 :], found[len(given) + 1 :]
+
+
+def _compare_as_many_tokens(expected: bytes, found: bytes, flags: ValidatorFlags) -> str | None:
+    if expected == found or _all_plainly_close(expected, found, flags):
+        return None
+    # Words among the numbers are mostly identical, and without them the fast path may apply.
+    wanted, given = expected.split(b" "), found.split(b" ")
+    differs = list(map(operator.ne, wanted, given))
+    wanted, given = list(compress(wanted, differs)), list(compress(given, differs))
+    if _all_plainly_close(b" ".join(wanted), b" ".join(given), flags):
+        return None
+    wrong = (pair for pair in zip(wanted, given, strict=True) if not _is_close(*pair, flags))
+    return next((_mismatch(*pair) for pair in wrong), None)
 
 
 def _all_plainly_close(expected: bytes, found: bytes, flags: ValidatorFlags) -> bool:

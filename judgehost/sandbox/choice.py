@@ -1,5 +1,6 @@
 """Picks the back end, by a real run in it."""
 
+import logging
 import threading
 from collections.abc import Callable
 
@@ -9,6 +10,8 @@ from judgehost.sandbox.bubblewrap import Bubblewrap
 from judgehost.sandbox.capture import Sink, capture
 from judgehost.sandbox.interface import RunLimits, Sandbox, SandboxError, View
 from judgehost.sandbox.isolate import OLDEST_USABLE, OLDEST_WITHOUT_LEAKS, Isolate
+
+log = logging.getLogger(__name__)
 
 _REMEDIES = {
     "isolate": "Install isolate 2.6 or newer (`make install-isolate`) and start isolate.service; "
@@ -31,6 +34,7 @@ def open_sandbox(settings: Settings) -> Sandbox:
             try:
                 return _probed(make())
             except (SandboxError, OSError) as error:
+                log.info("Not using %s: %s", name, error)
                 failures.append(f"{name}: {error}\n  {_REMEDIES[name]}")
     raise SandboxError("No sandbox works on this host.\n" + "\n".join(failures))
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from judgehost.config import Settings
-from judgehost.sandbox.capture import CancelledError, Sink, capture
+from judgehost.sandbox.capture import NO_INPUT, CancelledError, Sink, capture
 from judgehost.sandbox.choice import open_sandbox
 from judgehost.sandbox.interface import ENVIRONMENT, RunLimits, SandboxError, Streams, View
 
@@ -83,6 +83,17 @@ def test_box_works_after_a_cancelled_run(sandbox):
 def test_failure_to_build_the_box_is_no_outcome(sandbox, tmp_path):
     with pytest.raises(SandboxError), sandbox.box(View({"/box": tmp_path / "missing"})) as box:
         output_of(box, "/bin/true")
+
+
+def test_killed_launcher_is_no_outcome_and_is_replaced():
+    with closing(open_sandbox(Settings(sandbox="bubblewrap"))) as sandbox:
+        with sandbox.box(View({})) as box, NO_INPUT.open("r+b") as nothing:
+            run = box.start(["/bin/sleep", "600"], LIMITS, Streams(*[nothing.fileno()] * 3))
+            run._process.kill()
+            with pytest.raises(SandboxError):
+                run.wait()
+        with sandbox.box(View({})) as box:
+            assert output_of(box, "/bin/echo", "next") == "next\n"
 
 
 def test_with_no_sandbox_each_failure_is_explained(monkeypatch):
