@@ -3,8 +3,14 @@ BIN := .venv/bin
 
 RUN_PACKAGES := python3 python3-venv bubblewrap libseccomp2 gcc g++ libc6-dev \
 	default-jdk-headless pypy3
-TEST_PACKAGES := git postgresql chromium
+# Ubuntu has Chromium only as a snap, so there the tests use Playwright's.
+ON_UBUNTU := $(shell grep -si ubuntu /etc/os-release)
+TEST_PACKAGES := postgresql $(if $(ON_UBUNTU),,chromium)
 FULL_TEST_PACKAGES :=
+
+# bubblewrap's cgroups need root, who must leave no files in the checkout.
+PYTEST := $(if $(filter 0,$(shell id -u)),$(BIN)/pytest,sudo --preserve-env \
+	$(BIN)/python -B -m pytest -p no:cacheprovider)
 
 .PHONY: run install install-isolate install-dev lint test test-full
 
@@ -29,11 +35,11 @@ lint: install-dev
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -m "not full"
+	$(PYTEST) -m "not full"
 
 test-full: install-dev
 	@contrib/install-packages $(FULL_TEST_PACKAGES)
-	$(BIN)/pytest -m full
+	$(PYTEST) -m full
 
 .venv/installed: setup.py
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
@@ -44,4 +50,5 @@ test-full: install-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(if $(ON_UBUNTU),$(BIN)/playwright install --with-deps --only-shell chromium)
 	touch $@

@@ -51,7 +51,7 @@ setup(
         "dev": [
             "build",
             "hypothesis",
-            "import-linter",
+            "import-linter>=2.18",
             "jsonschema",
             "mypy",
             "playwright",

@@ -34,10 +34,12 @@ def serve(settings: Settings) -> None:
     if settings.workers > 1 and settings.uses_sqlite:
         raise CannotRunError("SQLite serves one worker. For more, set database_url to PostgreSQL.")
     check_address(settings.bind)
+    master = os.getpid()
     try:
         _Server(settings).run()
     except SystemExit as stop:
-        sys.exit(2 if stop.code else 0)
+        # Workers are forked inside this call, and the master reads their status.
+        sys.exit(2 if stop.code and os.getpid() == master else stop.code)
 
 
 def check_address(bind: str) -> None:

@@ -1,10 +1,12 @@
 import os
+import tempfile
 
 import pytest
-from hypothesis import settings
+from hypothesis import configuration, settings
 
 from tests.postgres import Postgres
 
+configuration.set_hypothesis_home_dir(f"{tempfile.gettempdir()}/hypothesis-{os.geteuid()}")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
