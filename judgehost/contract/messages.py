@@ -80,6 +80,14 @@ class Task(Struct, frozen=True, kw_only=True):
     solution: Solution
 
 
+class Calibration(Struct, frozen=True, kw_only=True):
+    """CPU times of a fixed program. They compare only where `program` is the same."""
+
+    program: Name  # its version, its compiler, the architecture and the kind of sandbox
+    first_s: Annotated[float, Meta(gt=0, le=1e6)]  # the baseline, from the host's start
+    recent_s: Annotated[float, Meta(gt=0, le=1e6)]
+
+
 class Heartbeat(Struct, frozen=True, kw_only=True):
     sandbox: Name
     slots: Annotated[int, Meta(ge=0, le=10_000)]
@@ -87,6 +95,7 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     # Installed languages that fail their known-good program, each with the reason.
     withdrawn: dict[Name, str] = {}
     leases: Annotated[tuple[Name, ...], Meta(max_length=10_000)] = ()
+    calibration: Calibration | None = None  # None until the host has been idle for long enough
 
 
 class HeartbeatReply(Struct, frozen=True):
