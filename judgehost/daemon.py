@@ -147,7 +147,7 @@ class Daemon:
         if isinstance(report, Failed):
             log.warning("%s: %s", task.title, report.reason)
         else:
-            log.info("%s: %s", task.title, grade(problem, report))
+            log.info("%s: %s", task.title, grade(problem, report).verdict)
         return report
 
     def _deliver(self, task: Task, report: Report) -> None:

@@ -58,7 +58,7 @@ def as_json(source: str, problem: Problem, report: Judged | Failed) -> str:
         return json.dumps(line | {"error": report.reason})
     fields = ("name", "verdict", "cpu_s", "wall_s", "memory_kib", "message")
     found = {
-        "verdict": grade(problem, report),
+        "verdict": grade(problem, report).verdict,
         "compile_output": report.compile_output,
         "tests": [{field: getattr(test, field) for field in fields} for test in report.tests],
     }
@@ -68,7 +68,7 @@ def as_json(source: str, problem: Problem, report: Judged | Failed) -> str:
 def as_text(source: str, problem: Problem, report: Judged | Failed) -> str:
     if isinstance(report, Failed):
         return _paragraph(f"{source}: JE ({Verdict.JE.full_name})", report.reason)
-    verdict = grade(problem, report)
+    verdict = grade(problem, report).verdict
     headline = f"{source}: {verdict} ({verdict.full_name})"
     if not report.compiled:
         return _paragraph(headline, report.compile_output)

@@ -21,7 +21,7 @@ def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
     judgement = _make_current(
         tx,
         job,
-        verdict=grade(problem, judged),
+        verdict=grade(problem, judged).verdict,
         toolchain=judged.toolchain,
         compile_output=printable(judged.compile_output.encode(), 2 * MAX_COMPILE_OUTPUT_BYTES),
         max_cpu_s=max((result.cpu_s for result in judged.tests), default=None),

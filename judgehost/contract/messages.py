@@ -1,5 +1,6 @@
 """The JSON bodies of the judgehost API. docs/judgehost-api.md describes the calls."""
 
+from decimal import Decimal
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -45,6 +46,17 @@ class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     message: str = ""  # the validator's, or how the program ended
     output: str = ""
     error_output: str = ""
+    # What the validator gave an accepted test, if anything: points, or a share of its worth.
+    score: Decimal | None = None
+    fraction: Decimal | None = None
+
+
+class GroupResult(Struct, frozen=True):
+    """What a problem's own grader said of a group."""
+
+    name: str
+    verdict: Verdict
+    score: Decimal
 
 
 class Judged(Struct, frozen=True, kw_only=True, tag="judged"):
@@ -54,6 +66,7 @@ class Judged(Struct, frozen=True, kw_only=True, tag="judged"):
     compiled: bool
     compile_output: str = ""
     tests: tuple[TestResult, ...] = ()
+    groups: tuple[GroupResult, ...] = ()
 
 
 class Failed(Struct, frozen=True, tag="failed"):

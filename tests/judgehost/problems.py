@@ -41,4 +41,4 @@ def judged(judge, submitted, against=None):
     """The verdict, or "JE", and the report."""
     against = against or problem()
     report = judge.judge(against, submitted, download, threading.Event())
-    return "JE" if isinstance(report, Failed) else grade(against, report), report
+    return "JE" if isinstance(report, Failed) else grade(against, report).verdict, report
