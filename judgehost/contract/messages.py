@@ -22,6 +22,7 @@ MAX_EXCERPT_BYTES = 2 << 10
 
 Name = Annotated[str, Meta(max_length=200)]
 Seconds = Annotated[float, Meta(ge=0, le=1e6)]
+Kibibytes = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
 class SourceFile(Struct, frozen=True):
@@ -35,6 +36,15 @@ class Solution(Struct, frozen=True):
     entry_point: str | None = None  # None: the judge finds it
 
 
+class RunRecord(Struct, frozen=True, kw_only=True):
+    """One of the runs of a test that was repeated."""
+
+    verdict: Verdict
+    cpu_s: Seconds
+    wall_s: Seconds
+    memory_kib: Kibibytes
+
+
 class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For the jury alone. The texts are excerpts, and come only with a failed test."""
 
@@ -42,10 +52,12 @@ class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     verdict: Verdict
     cpu_s: Seconds
     wall_s: Seconds
-    memory_kib: Annotated[int, Meta(ge=0, lt=2**31)]
+    memory_kib: Kibibytes
     message: str = ""  # the validator's, or how the program ended
     output: str = ""
     error_output: str = ""
+    instructions: Annotated[int, Meta(ge=0, lt=2**63)] | None = None  # where the host counts them
+    runs: Annotated[tuple[RunRecord, ...], Meta(max_length=10)] = ()  # only if it was repeated
     # What the validator gave an accepted test, if anything: points, or a share of its worth.
     score: Decimal | None = None
     fraction: Decimal | None = None
@@ -84,6 +96,7 @@ Report = Judged | Failed | Released
 
 class Claim(Struct, frozen=True):
     languages: dict[Name, Name]  # what the host can judge now: language id to toolchain version
+    counts_instructions: bool = False  # only such a host gets problems that are limited by them
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -108,6 +121,7 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     # Installed languages that fail their known-good program, each with the reason.
     withdrawn: dict[Name, str] = {}
     leases: Annotated[tuple[Name, ...], Meta(max_length=10_000)] = ()
+    counts_instructions: bool = False
     calibration: Calibration | None = None  # None until the host has been idle for long enough
 
 

@@ -120,6 +120,8 @@ class Limits(Struct, frozen=True):
     validation_time_s: float = 60
     validation_memory_mib: int = 2048
     validation_output_mib: int = 8
+    # If set, it decides in place of the CPU time: `time_s` at the problem's reference speed.
+    instructions: int | None = None
 
 
 class LanguageLimits(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -37,12 +37,16 @@ class View(NamedTuple):
 
 
 class RunLimits(NamedTuple):
-    """Where a run is killed."""
+    """Where a run is killed, and where it runs."""
 
     cpu_s: float
     wall_s: float
     memory_mib: int  # the stack may use all of it
     file_mib: int
+    # The logical processor that the run is kept on. None: those of the judgehost itself.
+    core: int | None = None
+    # What to count as `Outcome.instructions`: one of the events in `counters`.
+    counter: tuple[int, int] | None = None
 
 
 class Streams(NamedTuple):
@@ -60,6 +64,7 @@ class Outcome(NamedTuple):
     memory_kib: int
     out_of_memory: bool
     out_of_wall_time: bool
+    instructions: int | None = None  # None: not asked for, or the host cannot count them
 
 
 class Run(Protocol):

@@ -20,6 +20,7 @@ from contextlib import ExitStack
 from typing import Any, NoReturn
 
 from judgehost.sandbox.cgroups import run_cgroup
+from judgehost.sandbox.counters import open_counter, read_counter
 from judgehost.sandbox.interface import (
     ENVIRONMENT,
     MAX_OPEN_FILES,
@@ -83,6 +84,7 @@ class _Launcher:
         self._own_pid_namespace = os.open("/proc/self/ns/pid", os.O_RDONLY)
         self._lifeline, self._lifeline_end = os.pipe()
         self._cgroup = run_cgroup(uid)
+        self._housekeeping = os.sched_getaffinity(0)
 
     def serve(self) -> None:
         self._channel.send(b"null")
@@ -105,6 +107,8 @@ class _Launcher:
         streams, walls = fds[:3], fds[3:]
         for fd in fds:
             os.set_inheritable(fd, False)
+        # The run inherits this, and the filter lets it make no change.
+        os.sched_setaffinity(0, self._housekeeping if limits.core is None else {limits.core})
         self._cgroup.create(limits.memory_mib << 20)
         entrances = self._cgroup.open_entrances()
         errors, errors_end = os.pipe()
@@ -114,6 +118,9 @@ class _Launcher:
                 _call(_setns, wall, 0)
             _call(_unshare, _CLONE_NEWPID)
             init = _fork(lambda: _be_init(self._lifeline), errors_end)
+            counter = open_counter(limits.counter) if limits.counter else None
+            if counter is not None:
+                held.callback(os.close, counter)
             started = time.monotonic()
             program = _fork(
                 lambda: self._become(command, limits, scratch, streams, entrances), errors_end
@@ -130,6 +137,7 @@ class _Launcher:
                 os.waitpid(init, 0)
             if failure := os.read(errors, 4096):
                 raise SandboxError(f"cannot start {command[0]}: {failure.decode()}")
+            instructions = None if counter is None else read_counter(counter)
         peak_kib, out_of_memory = self._cgroup.peak_kib(), self._cgroup.out_of_memory()
         refuse_host_shortage(out_of_memory, peak_kib, limits)
         return Outcome(
@@ -139,6 +147,7 @@ class _Launcher:
             memory_kib=peak_kib or usage.ru_maxrss,
             out_of_memory=out_of_memory,
             out_of_wall_time=wall_s > limits.wall_s,
+            instructions=instructions,
         )
 
     def _watch(self, program: int, limits: RunLimits, started: float) -> None:

@@ -1,0 +1,1 @@
+"""The machine itself: its cores, its checks, its tuning and its calibration."""
