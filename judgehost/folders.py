@@ -28,21 +28,21 @@ def open_folders(top: Path) -> Iterator[Folders]:
     for name in ("blobs", "validators"):
         (own / name).mkdir(exist_ok=True)
     with ExitStack() as held:
-        with _locked(own, fcntl.LOCK_EX):
+        with locked(own, fcntl.LOCK_EX):
             for folder in own.glob("work-*"):
                 with (
                     suppress(BlockingIOError, FileNotFoundError),
-                    _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB),
+                    locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB),
                 ):
                     shutil.rmtree(folder, ignore_errors=True)
             work = Path(tempfile.mkdtemp(prefix="work-", dir=own))
-            held.enter_context(_locked(work, fcntl.LOCK_EX))
+            held.enter_context(locked(work, fcntl.LOCK_EX))
         held.callback(shutil.rmtree, work, ignore_errors=True)
         yield Folders(own / "blobs", own / "validators", work)
 
 
 @contextmanager
-def _locked(folder: Path, how: int) -> Iterator[None]:
+def locked(folder: Path, how: int) -> Iterator[None]:
     fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(fd, how)

@@ -47,7 +47,7 @@ class RunCgroup(ABC):
             # Two v1 controllers may share a hierarchy.
             with suppress(FileExistsError):
                 os.mkdir(self._name, dir_fd=parent)
-        self._limit_memory(memory_bytes)
+        self.limit_memory(memory_bytes)
 
     def remove(self) -> None:
         for parent in self._parents:
@@ -68,7 +68,7 @@ class RunCgroup(ABC):
     def out_of_memory(self) -> bool: ...
 
     @abstractmethod
-    def _limit_memory(self, memory_bytes: int) -> None: ...
+    def limit_memory(self, memory_bytes: int) -> None: ...
 
     def _open(self, file: str, flags: int, parent: int) -> int:
         return os.open(f"{self._name}/{file}", flags, dir_fd=parent)
@@ -97,7 +97,7 @@ class _V1(RunCgroup):
     def out_of_memory(self) -> bool:
         return self._read("memory.oom_control", b"oom_kill") > 0
 
-    def _limit_memory(self, memory_bytes: int) -> None:
+    def limit_memory(self, memory_bytes: int) -> None:
         self._write("memory.limit_in_bytes", memory_bytes)
         self._write("memory.swappiness", 0)
         with suppress(FileNotFoundError):  # the kernel does not account for swap
@@ -118,7 +118,7 @@ class _V2(RunCgroup):
     def out_of_memory(self) -> bool:
         return self._read("memory.events", b"oom_kill") > 0
 
-    def _limit_memory(self, memory_bytes: int) -> None:
+    def limit_memory(self, memory_bytes: int) -> None:
         self._write("memory.max", memory_bytes)
         with suppress(FileNotFoundError):  # the kernel does not account for swap
             self._write("memory.swap.max", 0)

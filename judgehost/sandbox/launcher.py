@@ -7,10 +7,8 @@ closes, and it ends the run and removes the cgroup.
 """
 
 import ctypes
-import json
 import os
 import resource
-import select
 import signal
 import socket
 import struct
@@ -19,7 +17,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NoReturn
 
-from judgehost.sandbox.cgroups import run_cgroup
 from judgehost.sandbox.counters import open_counter, read_counter
 from judgehost.sandbox.interface import (
     ENVIRONMENT,
@@ -31,12 +28,10 @@ from judgehost.sandbox.interface import (
     SandboxError,
     refuse_host_shortage,
 )
+from judgehost.sandbox.launcher_loop import LauncherLoop
 
-MAX_MESSAGE_BYTES = 1 << 17
 NAMESPACES = ("mnt", "net", "uts")
-KILL = b"kill"
 
-_CHECK_INTERVAL_MS = 20
 _CLONE_NEWNS, _CLONE_NEWIPC, _CLONE_NEWPID = 0x20000, 0x8000000, 0x20000000
 _MS_NOSUID_NODEV = 2 | 4
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _PR_SET_NO_NEW_PRIVS = 22, 2, 38
@@ -73,42 +68,20 @@ def _be_init(lifeline: int) -> None:
     os.read(lifeline, 1)
 
 
-class _Launcher:
+class _Launcher(LauncherLoop):
     def __init__(self, channel: socket.socket, uid: int, seccomp_filter: bytes) -> None:
-        self._channel = channel
-        self._uid = uid
+        super().__init__(channel, uid, seccomp_filter)
         self._filter = ctypes.create_string_buffer(seccomp_filter)
         self._filter_header = struct.pack(
             "HP", len(seccomp_filter) // _BPF_INSTRUCTION_BYTES, ctypes.addressof(self._filter)
         )
         self._own_pid_namespace = os.open("/proc/self/ns/pid", os.O_RDONLY)
         self._lifeline, self._lifeline_end = os.pipe()
-        self._cgroup = run_cgroup(uid)
-        self._housekeeping = os.sched_getaffinity(0)
-
-    def serve(self) -> None:
-        self._channel.send(b"null")
-        while True:
-            message, fds, _, _ = socket.recv_fds(self._channel, MAX_MESSAGE_BYTES, 8)
-            if not message:
-                return
-            if message == KILL:  # for a run that has ended by itself
-                continue
-            try:
-                command, limits, scratch = json.loads(message)
-                outcome = self._run(command, RunLimits(*limits), scratch, fds)
-                self._channel.send(json.dumps(outcome).encode())
-            finally:
-                self._cgroup.remove()
 
     def _run(
         self, command: list[str], limits: RunLimits, scratch: list[str], fds: list[int]
     ) -> Outcome:
         streams, walls = fds[:3], fds[3:]
-        for fd in fds:
-            os.set_inheritable(fd, False)
-        # The run inherits this, and the filter lets it make no change.
-        os.sched_setaffinity(0, self._housekeeping if limits.core is None else {limits.core})
         self._cgroup.create(limits.memory_mib << 20)
         entrances = self._cgroup.open_entrances()
         errors, errors_end = os.pipe()
@@ -129,7 +102,9 @@ class _Launcher:
             for fd in (*fds, *entrances, errors_end):
                 os.close(fd)
             try:
-                self._watch(program, limits, started)
+                ended = os.pidfd_open(program)
+                held.callback(os.close, ended)
+                self._watch(ended, limits, started)
                 wall_s = time.monotonic() - started
             finally:
                 os.kill(init, signal.SIGKILL)
@@ -149,17 +124,6 @@ class _Launcher:
             out_of_wall_time=wall_s > limits.wall_s,
             instructions=instructions,
         )
-
-    def _watch(self, program: int, limits: RunLimits, started: float) -> None:
-        """Returns when the program ends, passes a limit, or is no longer wanted."""
-        ended = os.pidfd_open(program)
-        events = select.poll()
-        events.register(ended, select.POLLIN)
-        events.register(self._channel, select.POLLIN)
-        while not events.poll(_CHECK_INTERVAL_MS):
-            if self._cgroup.cpu_s() > limits.cpu_s or time.monotonic() - started > limits.wall_s:
-                break
-        os.close(ended)
 
     def _become(
         self,
@@ -200,14 +164,4 @@ class _Launcher:
         os.execve(command[0], command, ENVIRONMENT)
 
 
-def main(uid: int, reservation: int) -> None:
-    """Speaks on standard input. After any failure it says why and ends, as its state is unknown."""
-    os.set_inheritable(reservation, False)
-    os.umask(0o022)
-    channel = socket.socket(fileno=0)
-    try:
-        _Launcher(channel, uid, channel.recv(MAX_MESSAGE_BYTES)).serve()
-    except ConnectionError:
-        return
-    except (OSError, SandboxError) as error:
-        channel.send(json.dumps(str(error)).encode())
+main = _Launcher.main
