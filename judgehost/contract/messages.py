@@ -56,7 +56,7 @@ class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     message: str = ""  # the validator's, or how the program ended
     output: str = ""
     error_output: str = ""
-    instructions: Annotated[int, Meta(ge=0, lt=2**63)] | None = None  # where the host counts them
+    instructions: Annotated[int, Meta(ge=0, lt=2**62)] | None = None  # where the host counts them
     runs: Annotated[tuple[RunRecord, ...], Meta(max_length=10)] = ()  # only if it was repeated
     # What the validator gave an accepted test, if anything: points, or a share of its worth.
     score: Decimal | None = None
