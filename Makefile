@@ -1,18 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-RUN_PACKAGES := python3 python3-venv bubblewrap libseccomp2 gcc g++ libc6-dev \
+RUN_PACKAGES := python3 python3-venv bubblewrap libseccomp2 gcc g++ libc6-dev mold \
 	default-jdk-headless pypy3
 # Ubuntu has Chromium only as a snap, so there the tests use Playwright's.
 ON_UBUNTU := $(shell grep -si ubuntu /etc/os-release)
 TEST_PACKAGES := postgresql $(if $(ON_UBUNTU),,chromium)
+# DMOJ and problemtools are built from source, in environments of their own.
+BENCH_PACKAGES := make python3-dev libseccomp-dev libgmp-dev libboost-regex-dev automake
 FULL_TEST_PACKAGES :=
 
 # bubblewrap's cgroups need root, who must leave no files in the checkout.
 PYTEST := $(if $(filter 0,$(shell id -u)),$(BIN)/pytest,sudo --preserve-env \
 	$(BIN)/python -B -m pytest -p no:cacheprovider)
 
-.PHONY: run install install-isolate install-dev lint test test-full
+.PHONY: run install install-isolate install-dev lint test test-full bench
 
 run: install
 	@exec $(BIN)/domserver demo
@@ -40,6 +42,10 @@ test: lint
 test-full: install-dev
 	@contrib/install-packages $(FULL_TEST_PACKAGES)
 	$(PYTEST) -m full
+
+bench: install-dev
+	@contrib/install-packages $(BENCH_PACKAGES)
+	$(if $(filter 0,$(shell id -u)),,sudo --preserve-env) $(BIN)/python -B -m contrib.bench $(BENCH)
 
 .venv/installed: setup.py
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'

@@ -25,6 +25,7 @@ from judgehost.offline import SourceError, as_json, as_text, judge_offline, read
 from judgehost.sandbox.capture import CancelledError
 from judgehost.sandbox.choice import open_sandbox
 from judgehost.sandbox.interface import SandboxError
+from judgehost.slots import open_slots
 
 _config_option = click.option(
     "--config",
@@ -73,7 +74,7 @@ def main() -> None:
 
 @main.command()
 @click.option("--server", metavar="URL", help="The domserver's address.")
-@click.option("--slots", type=int, help="How many submissions to judge at once.  [default: 1]")
+@click.option("--slots", type=int, help="How many cores to judge on.  [default: all but one]")
 @click.option("--stop-with-stdin", is_flag=True, hidden=True)
 @_config_option
 def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Path | None) -> None:
@@ -85,10 +86,11 @@ def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Pa
         settings = load_settings(Settings, PREFIX, config, {"server": server, "slots": slots})
         client = Client(settings)
         with (
+            open_slots(settings.slots) as cores,
             open_folders(Path(settings.dir)) as folders,
             closing(open_sandbox(settings)) as sandbox,
         ):
-            Daemon(client, Judge(sandbox, folders), settings.slots, stop).run()
+            Daemon(client, Judge(sandbox, folders, cores), stop).run()
 
 
 @main.command()
@@ -125,12 +127,13 @@ def judge(
         loaded = load_problem(folder, time_limit)
         solutions = [read_solution(Path(source), language, entry_point) for source in sources]
         with (
+            open_slots(settings.slots) as cores,
             open_folders(Path(settings.dir)) as folders,
             closing(open_sandbox(settings)) as sandbox,
         ):
             print(f"Judging in {sandbox.name}", file=sys.stderr)
             # The package is at hand, so its tests need not stay in the cache.
-            offline = Judge(sandbox, folders._replace(blobs=folders.work))
+            offline = Judge(sandbox, folders._replace(blobs=folders.work), cores)
             for source, solution in zip(sources, solutions, strict=True):
                 report = judge_offline(offline, loaded, solution, stop)
                 click.echo(show(source, loaded.problem, report))

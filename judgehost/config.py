@@ -11,14 +11,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     server: Annotated[str, Meta(description="The domserver's address.")] = ""
     token: Annotated[str, Meta(description="What `domserver judgehosts add` printed.")] = ""
     slots: Annotated[
-        int, Meta(ge=1, le=128, description="How many submissions are judged at once.")
-    ] = 1
+        Annotated[int, Meta(ge=1, le=128)] | None,
+        Meta(description="How many programs run at once. Unset, it [follows the cores](#slots)."),
+    ] = None
     dir: Annotated[str, Meta(description="The folder for cached test data and for work.")] = (
         "~/.cache/juryroom"
     )
     sandbox: Annotated[
-        Literal["auto", "isolate", "bubblewrap"],
-        Meta(description="`isolate`, `bubblewrap`, or `auto` for the first of them that works."),
+        Literal["auto", "isolate", "bubblewrap", "gvisor"],
+        Meta(description="`isolate`, `bubblewrap`, `gvisor`, or `auto` for one of the first two."),
     ] = "auto"
     allow_plain_http: Annotated[
         bool, Meta(description="Send the token unencrypted to a server beyond loopback.")
@@ -30,5 +31,6 @@ class Settings(Struct, frozen=True, kw_only=True):
         int, Meta(ge=0, description="The lowest isolate box id to use. Lower ones are left alone.")
     ] = 100
     first_uid: Annotated[
-        int, Meta(ge=1000, description="The first of 500 unused user ids, for bubblewrap's runs.")
+        int,
+        Meta(ge=1000, description="The first of 500 unused user ids, for bubblewrap and gVisor."),
     ] = 59000

@@ -18,6 +18,7 @@ from judgehost.contract.messages import (
     Claim,
     Failed,
     Heartbeat,
+    Judged,
     Released,
     Report,
     Task,
@@ -25,10 +26,12 @@ from judgehost.contract.messages import (
 from judgehost.contract.problem import Problem
 from judgehost.judge import Judge
 from judgehost.sandbox.capture import CancelledError
+from judgehost.sandbox.interface import SandboxError
 
 log = logging.getLogger(__name__)
 
 RECHECK_S = 5.0
+WARM_UP_AFTER_S = 9.0  # of idleness
 _HAND_BACK_S = 4.0
 # A server with work answers a claim at once. One that has been silent this long has none.
 _CLAIM_ANSWER_S = 0.5
@@ -36,10 +39,10 @@ _TICK_S = 0.05
 
 
 class Daemon:
-    def __init__(self, client: Client, judge: Judge, slots: int, stop: threading.Event) -> None:
+    def __init__(self, client: Client, judge: Judge, stop: threading.Event) -> None:
         self._client = client
         self._judge = judge
-        self._slots = slots
+        self._slots = len(judge.slots.cores)
         self._stop = stop
         self._stopped = threading.Event()  # the time for handing work back is over
         self._leases: dict[str, threading.Event] = {}  # each with what cancels its work
@@ -58,6 +61,7 @@ class Daemon:
         while any(map(self._is_busy, workers)) and time.monotonic() < deadline:
             for cancelled in self._leases.copy().values():
                 cancelled.set()
+            self._judge.slots.recall_loans()
             time.sleep(_TICK_S)
         self._stopped.set()
         if self._failure:
@@ -94,6 +98,7 @@ class Daemon:
             languages=self._judge.toolchains.offered(),
             withdrawn=self._judge.toolchains.withdrawn(),
             leases=tuple(self._leases.copy()),
+            counts_instructions=self._judge.counts_instructions,
         )
         for lease in self._client.heartbeat(heartbeat).lost_leases:
             if cancelled := self._leases.get(lease):
@@ -103,6 +108,8 @@ class Daemon:
         while not self._stop.is_set():
             self._judge.toolchains.check_new(all_languages().values(), self._stop)
             self._first_check_done.set()
+            with suppress(CancelledError, SandboxError, OSError):  # it is tried again
+                self._judge.warm_up(WARM_UP_AFTER_S)
             self._stop.wait(RECHECK_S)
 
     def _keep_judging(self) -> None:
@@ -110,25 +117,28 @@ class Daemon:
         while not self._first_check_done.wait(_TICK_S) and not self._stop.is_set():
             pass
         while not self._stop.is_set():
-            if task := persist(self._claim, self._stop):
+            if claimed := persist(self._claim, self._stop):
+                task, toolchain = claimed
                 cancelled = self._leases[task.lease] = threading.Event()
                 try:
-                    self._deliver(task, self._work_on(task, cancelled))
+                    self._deliver(task, self._work_on(task, toolchain, cancelled))
                 finally:
                     del self._leases[task.lease]
 
-    def _claim(self) -> Task | None:
+    def _claim(self) -> tuple[Task, str | None] | None:
+        """A task, and the version of its language that the server was promised."""
         languages = self._judge.toolchains.offered()
         if not languages:
             self._stop.wait(_TICK_S)
             return None
         self._claiming_since[threading.current_thread()] = time.monotonic()
         try:
-            return self._client.claim(Claim(languages))
+            task = self._client.claim(Claim(languages, self._judge.counts_instructions))
+            return (task, languages.get(task.solution.language)) if task else None
         finally:
             del self._claiming_since[threading.current_thread()]
 
-    def _work_on(self, task: Task, cancelled: threading.Event) -> Report:
+    def _work_on(self, task: Task, toolchain: str | None, cancelled: threading.Event) -> Report:
         download = partial(self._client.download, cancelled=cancelled)
         try:
             path = self._judge.blobs.path(task.problem, download)
@@ -143,6 +153,9 @@ class Daemon:
                     self._judge.toolchains.check(language, cancelled)
         # Whatever stops this process may have signalled the program too.
         if self._stop.is_set():
+            return Released()
+        if isinstance(report, Judged) and report.toolchain != toolchain:
+            log.warning("%s: handed back, as the toolchain changed after the claim", task.title)
             return Released()
         if isinstance(report, Failed):
             log.warning("%s: %s", task.title, report.reason)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 class Folders(NamedTuple):
     blobs: Path
     validators: Path
+    prebuilt: Path
     work: Path  # this process's alone
 
 
@@ -25,7 +26,7 @@ def open_folders(top: Path) -> Iterator[Folders]:
     if own.lstat().st_uid != os.geteuid():
         raise PermissionError(f"{own} belongs to another user")
     own.chmod(0o700)
-    for name in ("blobs", "validators"):
+    for name in ("blobs", "validators", "prebuilt"):
         (own / name).mkdir(exist_ok=True)
     with ExitStack() as held:
         with locked(own, fcntl.LOCK_EX):
@@ -38,7 +39,7 @@ def open_folders(top: Path) -> Iterator[Folders]:
             work = Path(tempfile.mkdtemp(prefix="work-", dir=own))
             held.enter_context(locked(work, fcntl.LOCK_EX))
         held.callback(shutil.rmtree, work, ignore_errors=True)
-        yield Folders(own / "blobs", own / "validators", work)
+        yield Folders(own / "blobs", own / "validators", own / "prebuilt", work)
 
 
 @contextmanager

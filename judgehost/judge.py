@@ -2,35 +2,55 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from judgehost.cache import BlobCache, DamagedBlobError, Download
-from judgehost.checkers.custom import ValidatorCache, ValidatorError, open_validator
+from judgehost.checkers.custom import ValidatorCache, ValidatorError
 from judgehost.context import Context, new_context
+from judgehost.contract.grading import Plan
 from judgehost.contract.languages import Language, all_languages
 from judgehost.contract.messages import Failed, Judged, Solution, TestResult
-from judgehost.contract.problem import Blob, Problem
+from judgehost.contract.problem import Blob, Limits, Problem, Program
+from judgehost.contract.support import unsupported_by_judge
 from judgehost.contract.verdicts import Verdict
 from judgehost.folders import Folders
-from judgehost.programs.building import Build, CompileError, Executable
-from judgehost.sandbox.capture import CancelledError
-from judgehost.sandbox.interface import Sandbox, SandboxError, View
-from judgehost.tasktypes.batch import Batch
+from judgehost.programs.building import CompileError, Executable
+from judgehost.programs.compiler import Compiler
+from judgehost.sandbox.capture import CancelledError, can_count
+from judgehost.sandbox.counters import INSTRUCTIONS, Event
+from judgehost.sandbox.interface import Sandbox, SandboxError
+from judgehost.slots import Slots
+from judgehost.spreading import Spread
+from judgehost.tasktypes.batch import open_batch
+from judgehost.tasktypes.interface import Assignment, TaskType
+from judgehost.timing import Clock
 from judgehost.toolchains import Toolchains
 
 log = logging.getLogger(__name__)
 
+Fetch = Callable[[Blob], Path]
+
 
 class Judge:
-    """Any number of threads may judge at once."""
+    """Any number of threads may judge. Each takes a slot, and waits if there is none."""
 
-    def __init__(self, sandbox: Sandbox, folders: Folders) -> None:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        folders: Folders,
+        slots: Slots | None = None,
+        counter: Event = INSTRUCTIONS,
+    ) -> None:
         self.sandbox = sandbox
-        self.toolchains = Toolchains(sandbox, folders.work)
+        self.slots = slots or Slots.on_every_core()
+        self.compiler = Compiler(folders.prebuilt, folders.work)
+        self.toolchains = Toolchains(sandbox, self.compiler, folders.work)
         self.blobs = BlobCache(folders.blobs, folders.work)
+        self.counts_instructions = can_count(sandbox, counter)
+        self._counter = counter if self.counts_instructions else None
         self._validators = ValidatorCache(folders.validators)
         self._work = folders.work
 
@@ -41,16 +61,17 @@ class Judge:
         language = all_languages().get(solution.language)
         if not language:
             return Failed(f"this host knows no language {solution.language}")
-        if not problem.tests:
-            return Failed("the problem has no tests")
-        if language.id not in self.toolchains.offered() and (
-            reason := self.toolchains.check(language, cancelled)
-        ):
+        if reason := self._refusal(problem):
             return Failed(reason)
         fetch = partial(self.blobs.path, download=download)
         try:
-            with new_context(self.sandbox, self._work, cancelled) as context:
-                judged = self._build_and_test(context, problem, solution, language, fetch)
+            with (
+                self.slots.own(cancelled) as core,
+                new_context(self.sandbox, self._work, cancelled, core) as context,
+            ):
+                judged = self._build_and_test(context, core, problem, solution, language, fetch)
+                doubt = self._doubt(context, language, problem.limits_for(language.id), judged)
+                return Failed(doubt) if doubt else judged
         except CancelledError:
             raise
         except ValidatorError as error:
@@ -60,57 +81,70 @@ class Judge:
         except Exception as error:
             log.exception("Judging failed")
             return Failed(f"the judgehost failed: {error!r}")
-        if _may_be_the_hosts_fault(judged) and (
-            reason := self.toolchains.check_within(language, problem.limits, cancelled)
-        ):
-            return Failed(reason)
-        return judged
+
+    def warm_up(self, idle_s: float) -> None:
+        """Prepares the compilers on a slot that has been idle so long, until work wants it."""
+        for language in map(all_languages().__getitem__, self.toolchains.offered()):
+            if self.compiler.prebuilt.lacks_any(language) and (loan := self.slots.borrow(idle_s)):
+                with loan, new_context(self.sandbox, self._work, loan.recalled, loan.core) as it:
+                    self.compiler.prebuilt.build_all(it, language)
+
+    def _refusal(self, problem: Problem) -> str | None:
+        if not problem.tests:
+            return "the problem has no tests"
+        if problem.limits.instructions and not self.counts_instructions:
+            return "the problem limits instructions, which this host cannot count"
+        return unsupported_by_judge(problem)
 
     def _build_and_test(
         self,
         context: Context,
+        core: int,
         problem: Problem,
         solution: Solution,
         language: Language,
-        fetch: Callable[[Blob], Path],
+        fetch: Fetch,
     ) -> Judged:
-        toolchain = self.toolchains.offered().get(language.id)
-        if toolchain is None:
-            raise SandboxError(f"{language.name} has just been withdrawn")
+        toolchain = self.toolchains.version(language, context.cancelled)
+        limits = problem.limits_for(language.id)
         files = {file.name: file.content for file in solution.files}
         try:
-            build = Build.of_sources(context, language, files, solution.entry_point, problem.limits)
+            build = self.compiler.build(context, language, files, solution.entry_point, limits)
         except CompileError as error:
             return Judged(toolchain=toolchain, compiled=False, compile_output=str(error))
-        tests = self._test(context, problem, build.executable, fetch)
+        validators = [
+            (it.name, self._jury_program(context, it, fetch)) for it in problem.validators
+        ]
+        assignment = Assignment(problem, build.executable, validators, fetch)
+        tests = self._test(assignment, limits, core, context.cancelled)
         return Judged(toolchain=toolchain, compiled=True, compile_output=build.output, tests=tests)
 
+    def _jury_program(self, context: Context, program: Program, fetch: Fetch) -> Executable:
+        toolchain = self.toolchains.version_for_jury(program.language, context.cancelled)
+        return self._validators.executable(context, program, toolchain, fetch)
+
     def _test(
-        self,
-        context: Context,
-        problem: Problem,
-        executable: Executable,
-        fetch: Callable[[Blob], Path],
+        self, assignment: Assignment, limits: Limits, own_core: int, cancelled: threading.Event
     ) -> tuple[TestResult, ...]:
-        limits = problem.limits
-        with ExitStack() as boxes:
-            validators = []
-            for program in problem.validators:
-                toolchain = self.toolchains.version_for_jury(program.language, context.cancelled)
-                built = self._validators.executable(context, program, toolchain, fetch)
-                validator = open_validator(context, program.name, built, limits)
-                validators.append(boxes.enter_context(validator))
-            box = boxes.enter_context(self.sandbox.box(View(executable.folders())))
-            command = executable.command(limits.memory_mib)
-            batch = Batch(context, box, command, limits, validators, fetch)
-            results = []
-            for test in problem.tests:
-                results.append(batch.run(test))
-                if results[-1].verdict is not Verdict.AC:
-                    break
-            return tuple(results)
+        @contextmanager
+        def open_task_type(core: int, stop: threading.Event) -> Iterator[TaskType]:
+            with (
+                new_context(self.sandbox, self._work, stop, core) as context,
+                open_batch(context, assignment, Clock(limits, core, self._counter)) as task_type,
+            ):
+                yield task_type
 
+        plan = Plan(assignment.problem)
+        Spread(plan, self.slots, open_task_type).run(own_core, cancelled)
+        return plan.results()
 
-def _may_be_the_hosts_fault(judged: Judged) -> bool:
-    """A broken compiler looks like a compile error, and a broken runtime like a crash."""
-    return not judged.compiled or judged.tests[-1].verdict is Verdict.RTE
+    def _doubt(
+        self, context: Context, language: Language, limits: Limits, judged: Judged
+    ) -> str | None:
+        """Why the results may be the host's doing."""
+        if self.toolchains.version(language, context.cancelled) != judged.toolchain:
+            return f"{language.name} was upgraded while the submission was judged"
+        # A broken compiler looks like a compile error, and a broken runtime like a crash.
+        if not judged.compiled or any(test.verdict is Verdict.RTE for test in judged.tests):
+            return self.toolchains.check_within(context, language, limits, judged.compiled)
+        return None

@@ -1,23 +1,20 @@
 """A jury's output validators: built once for each host, and run in boxes of their own."""
 
-import errno
-import hashlib
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
-
 from judgehost.context import Context
 from judgehost.contract.languages import all_languages
 from judgehost.contract.messages import MAX_EXCERPT_BYTES
 from judgehost.contract.problem import Blob, Limits, Program
 from judgehost.contract.text import printable
+from judgehost.programs import shelf
 from judgehost.programs.building import Build, CompileError, Executable
 from judgehost.sandbox.capture import Sink, capture, describe_status
-from judgehost.sandbox.interface import Box, RunLimits, View
+from judgehost.sandbox.interface import Box, View
 
 _ACCEPTED, _REJECTED = 42, 43
 # Standard output is kept for the feedback, which would otherwise end with the box.
@@ -42,10 +39,9 @@ class ValidatorCache:
         self, context: Context, program: Program, toolchain: str, fetch: Callable[[Blob], Path]
     ) -> Executable:
         language = all_languages()[program.language] if program.language else None
-        key = hashlib.sha256(msgspec.json.encode([program, language, toolchain])).hexdigest()
-        entry = self._folder / key
+        entry = self._folder / shelf.key_of(program, language, toolchain)
         with self._locks.setdefault(entry, threading.Lock()):
-            if not _is_intact(entry):
+            if not shelf.is_intact(entry):
                 shutil.rmtree(entry, ignore_errors=True)
                 files = {file.name: fetch(file.blob).read_bytes() for file in program.files}
                 # The problem's compilation limits are meant for the teams.
@@ -58,29 +54,11 @@ class ValidatorCache:
                 except CompileError as error:
                     message = f"the validator {program.name} does not build:\n{error}"
                     raise ValidatorError(message) from None
-                _publish(build.executable, context.new_folder(), entry)
+                staging = context.new_folder()
+                build.executable.folder.rename(staging / "program")
+                (staging / "entry_point").write_text(build.executable.entry_point)
+                shelf.publish(staging, entry)
         return Executable(entry / "program", language, (entry / "entry_point").read_text())
-
-
-def _contents(entry: Path) -> bytes:
-    files = (it for it in sorted(entry.rglob("*")) if it.is_file() and it != entry / "contents")
-    return msgspec.json.encode([(bytes(it.relative_to(entry)), Blob.of_file(it)) for it in files])
-
-
-def _is_intact(entry: Path) -> bool:
-    """After a power cut, a file may be there without its content."""
-    return (entry / "contents").is_file() and (entry / "contents").read_bytes() == _contents(entry)
-
-
-def _publish(executable: Executable, staging: Path, entry: Path) -> None:
-    executable.folder.rename(staging / "program")
-    (staging / "entry_point").write_text(executable.entry_point)
-    (staging / "contents").write_bytes(_contents(staging))
-    try:
-        staging.rename(entry)
-    except OSError as error:
-        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):  # another judgehost was first
-            raise
 
 
 class Validator:
@@ -107,8 +85,8 @@ class Validator:
         outcome, too_much_output = capture(
             self._box,
             ["/bin/sh", "-c", _RUN, "validator", *self._command, *arguments],
-            RunLimits(
-                time_s, 2 * time_s + 1, limits.validation_memory_mib, limits.validation_output_mib
+            self._context.untimed_limits(
+                time_s, limits.validation_memory_mib, limits.validation_output_mib
             ),
             stdin=output,
             stdout=feedback,

@@ -22,6 +22,15 @@ class KnownGood(Struct, frozen=True, forbid_unknown_fields=True):
     source: str
 
 
+class Prebuilt(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Files that make the compiler faster, and the program no different."""
+
+    files: dict[str, str]
+    build: tuple[str, ...]
+    flags: tuple[str, ...]
+    first_include: str | None = None
+
+
 class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
     name: str
@@ -36,6 +45,9 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     known_good: KnownGood
     conventions: Literal["none", "java", "python"] = "none"
     folders: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    flags_if_found: dict[str, tuple[str, ...]] = {}
+    prebuilt: tuple[Prebuilt, ...] = ()
 
     def is_source(self, file_name: str) -> bool:
         return PurePosixPath(file_name).suffix[1:] in self.extensions

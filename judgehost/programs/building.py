@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, Self
+from typing import BinaryIO, NamedTuple, Self
 
 from judgehost.context import Context
 from judgehost.contract.languages import Language, all_languages
@@ -18,7 +18,7 @@ from judgehost.programs.commands import expand, toolchain_folders
 from judgehost.programs.conventions import Conventions, EntryPointError, PythonConventions, Sources
 from judgehost.programs.java import JavaConventions
 from judgehost.sandbox.capture import Sink, capture
-from judgehost.sandbox.interface import RunLimits, SandboxError, View
+from judgehost.sandbox.interface import SandboxError, View
 
 _CONVENTIONS = {"none": Conventions, "java": JavaConventions, "python": PythonConventions}
 _MAX_PROGRAM_MIB = 1024
@@ -36,6 +36,20 @@ exec tar --create --dereference --hard-dereference --file=- .
 
 class CompileError(Exception):
     """The sources are at fault. The message is for their author."""
+
+
+class CompileTimeoutError(CompileError):
+    pass
+
+
+class Shortcuts(NamedTuple):
+    """What makes a compiler faster."""
+
+    flags: Sequence[str]
+    folders: Mapping[str, Path]
+
+
+_NO_SHORTCUTS = Shortcuts((), {})
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,7 @@ class Build:
         files: Sources,
         entry_point: str | None,
         limits: Limits,
+        shortcuts: Shortcuts = _NO_SHORTCUTS,
     ) -> Self:
         sources = {name: content for name, content in files.items() if language.is_source(name)}
         others = {name: content for name, content in files.items() if name not in sources}
@@ -77,8 +92,9 @@ class Build:
             raise CompileError(f"No file ends in .{' or .'.join(language.extensions)}.")
         conventions = _CONVENTIONS[language.conventions]()
         sources = conventions.adapt(sources)
-        command = expand(language.compile, limits.compilation_memory_mib, sources=list(sources))
-        folder, output = _build(context, language, others | sources, command, limits)
+        flags = (*language.flags, *shortcuts.flags)
+        command = expand(language.compile, limits.compilation_memory_mib, list(sources), flags)
+        folder, output = run_build(context, language, others | sources, command, limits, shortcuts)
         try:
             entry_point = conventions.entry_point(sources, folder, entry_point)
         except EntryPointError as error:
@@ -89,7 +105,7 @@ class Build:
     def of_scripts(cls, context: Context, files: Sources, limits: Limits) -> Self:
         # Through the shell, which also runs a script that has no #! line.
         command = ["/bin/sh", "-c", "./build" if "build" in files else ":"]
-        folder, output = _build(context, None, files, command, limits)
+        folder, output = run_build(context, None, files, command, limits)
         if not (folder / "run").is_file():
             raise CompileError(f"{output}There is no file `run` after the build.")
         return cls(Executable(folder, None), output)
@@ -99,25 +115,29 @@ def _toolchain_of(language: Language | None) -> dict[str, Path]:
     return toolchain_folders(*([language] if language else all_languages().values()))
 
 
-def _build(
+def run_build(
     context: Context,
     language: Language | None,
     files: Mapping[str, bytes],
     command: Sequence[str],
     limits: Limits,
+    shortcuts: Shortcuts = _NO_SHORTCUTS,
 ) -> tuple[Path, str]:
+    """Returns a folder with what the command left, and its messages."""
     source, built = context.new_folder(), context.new_folder()
     for name, content in files.items():
         with _create(source, name) as file:
             file.write(content)
-    view = View(_toolchain_of(language) | {"/source": source}, scratch=("/box",))
+    view = View(
+        {**_toolchain_of(language), **shortcuts.folders, "/source": source}, scratch=("/box",)
+    )
     time_s, memory_mib = limits.compilation_time_s, limits.compilation_memory_mib
     messages = Sink(MAX_COMPILE_OUTPUT_BYTES)
     with context.sandbox.box(view) as box, tempfile.TemporaryFile(dir=context.folder) as archive:
         outcome, too_much_output = capture(
             box,
             ["/bin/sh", "-c", _BUILD, "build", *command],
-            RunLimits(time_s, 2 * time_s + 1, memory_mib, _MAX_PROGRAM_MIB),
+            context.untimed_limits(time_s, memory_mib, _MAX_PROGRAM_MIB),
             stdout=Sink(0, archive),
             stderr=messages,
             output_bytes=_MAX_PROGRAM_MIB << 20,
@@ -127,7 +147,7 @@ def _build(
         if outcome.out_of_memory:
             raise CompileError(f"{output}\nCompiling took more than {memory_mib} MiB of memory.")
         if outcome.cpu_s > time_s or outcome.out_of_wall_time:
-            raise CompileError(f"{output}\nCompiling took more than {time_s:g} s.")
+            raise CompileTimeoutError(f"{output}\nCompiling took more than {time_s:g} s.")
         if too_much_output or outcome.status == -signal.SIGXFSZ:
             raise CompileError(f"{output}\nThe compiler wrote more than {_MAX_PROGRAM_MIB} MiB.")
         if outcome.status == _REJECTED:

@@ -14,11 +14,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from judgehost.sandbox.interface import Box, Outcome, Run, RunLimits, Streams
+from judgehost.sandbox.counters import Event
+from judgehost.sandbox.interface import Box, Outcome, Run, RunLimits, Sandbox, Streams, View
 
 NO_INPUT = Path(os.devnull)
 _PIPE_BYTES = 1 << 20
-_CANCEL_CHECK_MS = 50
+_CANCEL_CHECK_MS = 10
 
 
 class CancelledError(Exception):
@@ -103,6 +104,21 @@ def _pump(run: Run, sinks: dict[int, Sink], allowance: int, cancelled: threading
             else:
                 events.unregister(fd)
     return True
+
+
+def can_count(sandbox: Sandbox, event: Event) -> bool:
+    """By a trial run, since the processor, the kernel and the back end all have a say."""
+    with sandbox.box(View({})) as box:
+        outcome, _ = capture(
+            box,
+            ["/bin/true"],
+            RunLimits(cpu_s=10, wall_s=30, memory_mib=64, file_mib=1, counter=event),
+            stdout=Sink(0),
+            stderr=Sink(0),
+            output_bytes=0,
+            cancelled=threading.Event(),
+        )
+    return bool(outcome.instructions)
 
 
 def describe_status(status: int) -> str:

@@ -17,6 +17,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
+from judgehost.sandbox.confinement import Confinement, build_confiner
 from judgehost.sandbox.interface import (
     ENVIRONMENT,
     MAX_OPEN_FILES,
@@ -54,6 +55,7 @@ class Isolate:
         if (int(found[1]), int(found[2])) < oldest:
             raise SandboxError(f"{found[0]} is older than {oldest[0]}.{oldest[1]}")
         self.name = f"isolate {found[0]}"
+        self.confiner = build_confiner()
         self._box_ids = range(first_box, first_box + IDS_PER_KIND)
         self._box_root: Path | None = None
         self._lock = threading.Lock()
@@ -71,6 +73,7 @@ class Isolate:
             if not renewal.exception():
                 renewal.result().release()
         self._remove_unreserved()
+        os.close(self.confiner)
 
     def take_box(self) -> Reservation:
         with self._lock:
@@ -163,6 +166,8 @@ class _Box:
             held.callback(self._isolate.give_back, box)
             meta = os.memfd_create("meta")
             held.callback(os.close, meta)
+            confinement = Confinement(self._isolate.confiner, limits)
+            held.callback(confinement.close)
             arguments = [
                 self._isolate.program,
                 "--cg",
@@ -177,8 +182,10 @@ class _Box:
                 f"--processes={MAX_PROCESSES}",
                 f"--open-files={MAX_OPEN_FILES}",
                 *self._options,
+                "--inherit-fds",
                 "--run",
                 "--",
+                *confinement.command_prefix,
                 *command,
             ]
             keeper = subprocess.Popen(
@@ -186,14 +193,19 @@ class _Box:
                 stdin=streams.stdin,
                 stdout=streams.stdout,
                 stderr=streams.stderr,
-                pass_fds=[meta],
+                pass_fds=[meta, *confinement.descriptors],
                 env={},
                 start_new_session=True,
             )
             held.callback(keeper.wait)
+            confinement.tie_to_this_process(keeper.pid)
+            if limits.core is not None:
+                # Only for speed: the housekeeping core is busy making the next box.
+                with suppress(OSError):
+                    os.sched_setaffinity(keeper.pid, {limits.core})
             ended = os.pidfd_open(keeper.pid)
             held.callback(os.close, ended)
-            return _Run(keeper, ended, meta, limits, held.pop_all())
+            return _Run(keeper, ended, meta, confinement, limits, held.pop_all())
 
 
 class _Run:
@@ -202,12 +214,14 @@ class _Run:
         keeper: subprocess.Popen[bytes],
         ended: int,
         meta: int,
+        confinement: Confinement,
         limits: RunLimits,
         held: ExitStack,
     ) -> None:
         self._keeper = keeper
         self._ended = ended
         self._meta = meta
+        self._confinement = confinement
         self._limits = limits
         self._held = held
         self._killed = False
@@ -223,11 +237,13 @@ class _Run:
         with self._held:
             status = self._keeper.wait()
             meta = os.pread(self._meta, 1 << 16, 0).decode(errors="replace")
-        if self._killed and status == -signal.SIGTERM:  # before it had started the program
-            return Outcome(-signal.SIGKILL, 0, 0, 0, out_of_memory=False, out_of_wall_time=False)
-        if status not in (0, 1) and "status:XX" not in meta:
-            raise SandboxError(f"isolate ended with status {status}")
-        return parse_meta(meta, self._limits, self._killed)
+            if self._killed and status == -signal.SIGTERM:  # before it had started the program
+                return Outcome(-signal.SIGKILL, 0, 0, 0, False, False)
+            if status not in (0, 1) and "status:XX" not in meta:
+                raise SandboxError(f"isolate ended with status {status}")
+            outcome = parse_meta(meta, self._limits, self._killed)
+            counted = self._confinement.instructions(outcome.status == -signal.SIGKILL)
+        return outcome._replace(instructions=counted)
 
 
 def parse_meta(text: str, limits: RunLimits, killed_by_us: bool = False) -> Outcome:

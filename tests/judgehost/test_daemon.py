@@ -1,5 +1,6 @@
 """The daemon against a scripted server, for answers that a real one gives only by accident."""
 
+import copy
 import queue
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from judgehost.config import Settings
 from judgehost.contract.messages import Heartbeat, Judged, Released, Report, Task
 from judgehost.contract.settings import SettingsError
 from judgehost.daemon import Daemon
+from judgehost.slots import Slots
 from tests.judgehost.problems import BLOBS, SUM_C, blob, problem, solution
 
 SLEEPS = b"#include <unistd.h>\nint main(){sleep(600);}"
@@ -68,8 +70,10 @@ def server(monkeypatch):
 def running(server, judge):
     client = Client(Settings(server=f"http://127.0.0.1:{server.server_port}", token="token"))
     stop = threading.Event()
+    judge = copy.copy(judge)
+    judge.slots = Slots(judge.slots.cores[:1])
     with ThreadPoolExecutor() as pool:
-        daemon = pool.submit(Daemon(client, judge, 1, stop).run)
+        daemon = pool.submit(Daemon(client, judge, stop).run)
         try:
             yield daemon
         finally:
