@@ -212,6 +212,12 @@ def _content(
         return None
     package = read_problem(unpacked, faults.within(place), time_limit_s)
     problem, paths = package.problem, package.paths
+    if problem.time_limit_is_missing:
+        faults.within(place).add(
+            ".timelimit",
+            "is missing or empty, and nothing else gives a time limit. Write the seconds into it, "
+            "or set time_limit in the contest's problems.yaml",
+        )
     check_statements(problem, paths, faults.within(place))
 
     def beside(file: Path) -> File:

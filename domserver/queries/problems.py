@@ -122,12 +122,13 @@ def _samples(blobs: BlobStore, problem: Problem) -> tuple[list[Sample], dict[str
 
     samples = []
     files: dict[str, Blob] = {}
-    for test in problem.tests:
-        if test.is_sample:
-            name = test.name
+    for shown in problem.shown_samples():
+        if shown.input and shown.output:
+            name = shown.name
             sample = Sample(
-                start_of(test.input), start_of(test.answer), f"{name}.in", f"{name}.ans"
+                start_of(shown.input), start_of(shown.output), f"{name}.in", f"{name}.ans"
             )
             samples.append(sample)
-            files |= {sample.input_file: test.input, sample.answer_file: test.answer}
+            files[sample.input_file] = shown.input_download or shown.input
+            files[sample.answer_file] = shown.output_download or shown.output
     return samples, files

@@ -1,7 +1,8 @@
 """Collects what is wrong with a package, so that one attempt lists all of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
@@ -61,6 +62,9 @@ class Fields:
     def has(self, key: str) -> bool:
         return self._values.get(key) not in (None, "")
 
+    def is_blank(self, key: str) -> bool:
+        return self._values.get(key) == ""
+
     def get(self, key: str, parse: Callable[[Any], T], *older_keys: str) -> T | None:
         """`parse` raises ValueError to say what is wrong."""
         self._unread -= {key, *older_keys}
@@ -85,3 +89,10 @@ class Fields:
 
     def unread(self) -> list[str]:
         return sorted(self._unread)
+
+    def refuse_unread(self, harmless: Collection[str] = ()) -> None:
+        for key in self.unread():
+            if key not in harmless:
+                close = get_close_matches(key, [*self.asked_in_vain, *harmless], 1)
+                hint = f" Did you mean {close[0]}?" if close else ""
+                self.fault(key, f"is not a key that the format has here.{hint}")

@@ -71,7 +71,7 @@ class Evaluation:
     def contributions(self, group: Group) -> dict[str, Fraction]:
         """The scores of the group and those below it that no rejection has cancelled."""
         outcome = self.of_group(group)
-        if outcome is None or outcome.verdict is not Verdict.AC:
+        if outcome is None or not (outcome.verdict is Verdict.AC or group.keeps_score):
             return {}
         scores = {group.name: outcome.score}
         for member, _ in self._members(group):
@@ -104,17 +104,19 @@ class Evaluation:
         known = [outcome for outcome in members if outcome]
         errors = [outcome.verdict for outcome in known if outcome.verdict is not Verdict.AC]
         is_custom = group.aggregation == "custom"
-        if errors and group.accepts == "all" and not is_custom:
-            return _rejection(group, errors)
+        fatal = {"all": 1, "any": max(len(members), 1), "always": math.inf}[group.accepts]
+        is_rejected = len(errors) >= fatal and not is_custom
+        verdict = _rejection(group, errors) if is_rejected else Verdict.AC
+        if is_rejected and not group.keeps_score:
+            return Outcome(verdict)
         if may_run is None or len(known) < len(members):
             return None
-        if errors and group.accepts == "any" and len(errors) == len(known) and not is_custom:
-            return _rejection(group, errors)
         if fault := next((outcome.fault for outcome in known if outcome.fault), None):
-            return Outcome(Verdict.AC, fault=fault)
+            return Outcome(verdict, fault=fault)
         if is_custom and known:
             return self._graded(group, known)
-        return self._within_range(group, aggregate(group, [outcome.score for outcome in known]))
+        score = aggregate(group, [outcome.score for outcome in known])
+        return Outcome(verdict, score) if is_rejected else self._within_range(group, score)
 
     def _graded(self, group: Group, members: Sequence[Outcome]) -> Outcome | None:
         given = [(it.verdict, rounded(it.score, _GRADER_DECIMALS)) for it in members]
@@ -157,10 +159,11 @@ class Evaluation:
             raise ValueError("gave a score, which this group does not take")
         if len(given) > 1 or not all(map(_is_sane, given)):
             raise ValueError("gave both a score and a fraction, or no usable number")
-        if mode == "absolute" or worth is None:
+        is_absolute = mode == "required" or (mode == "optional" and bool(given))
+        if is_absolute or worth is None:
             if result.score is None:
                 raise ValueError("gave no score, which this group needs")
-            if mode != "absolute" and result.score < 0:
+            if not is_absolute and result.score < 0:
                 raise ValueError(f"gave the negative score {result.score}")
             return Fraction(result.score)
         if result.fraction is not None:
@@ -175,9 +178,9 @@ class Evaluation:
         return min(worth, Fraction(result.score))
 
 
-def _rejection(group: Group, errors: Sequence[Verdict]) -> Outcome:
+def _rejection(group: Group, errors: Sequence[Verdict]) -> Verdict:
     worst = (verdict for verdict in _WORST_FIRST if group.worst_error and verdict in errors)
-    return Outcome(next(worst, errors[0]))
+    return next(worst, errors[0])
 
 
 def _all_of(states: Sequence[bool | None]) -> bool | None:

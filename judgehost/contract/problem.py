@@ -69,10 +69,11 @@ class TestCase(Struct, frozen=True, omit_defaults=True):
 
 
 Aggregation = Literal["sum", "min", "max", "avg", "product", "pass-fail", "custom"]
+ValidatorScores = Literal["none", "required", "optional", "bounded"]
 
 
 class Group(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A node of a scored problem's tree. It is accepted with a score, or rejected with 0."""
+    """A node of a scored problem's tree. It is accepted with a score, or rejected with none."""
 
     name: str  # unique in the tree; the root's is ""
     members: "tuple[str | Group, ...]"  # tests by name, and groups. Groups may share a test.
@@ -81,6 +82,7 @@ class Group(Struct, frozen=True, kw_only=True, omit_defaults=True):
     aggregation: Aggregation = "sum"
     accepts: Literal["all", "any", "always"] = "all"  # how many members must be accepted
     stops_at_rejection: bool = False  # members after the first rejected one are left out
+    keeps_score: bool = False  # even when it is rejected, as in DOMjudge
     worst_error: bool = False  # a rejection takes its worst member's verdict, not its first's
     # An accepted test's worth. With None it is max_score, which a sum divides among its tests.
     accept_score: Decimal | None = None
@@ -104,9 +106,9 @@ class Group(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Scoring(Struct, frozen=True, kw_only=True, omit_defaults=True):
     root: Group
     decimals: int = 6  # each subtask is rounded to these before they are added
-    # What a validator may say of an accepted test. "absolute": it must give a score, which only
-    # the groups' max_score bounds. "bounded": it may give a fraction or part of the test's worth.
-    validator_scores: Literal["none", "absolute", "bounded"] = "none"
+    # What a validator says of an accepted test. "required" and "optional": a score in place of the
+    # test's worth. "bounded": it may give a fraction of that worth, or a score up to it.
+    validator_scores: ValidatorScores = "none"
     grader: Program | None = None  # for groups whose aggregation is "custom"
 
 

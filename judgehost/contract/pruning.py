@@ -85,7 +85,7 @@ def _reject_member(place: _Place, time: int) -> None:
     node, index = place
     if node.group.stops_at_rejection:
         node.stop = min(node.stop, (index, time))
-    if node.group.accepts == "all" and not node.feeds_grader:
+    if node.group.accepts == "all" and not (node.feeds_grader or node.group.keeps_score):
         _reject(node, time)
 
 

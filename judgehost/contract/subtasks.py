@@ -91,7 +91,7 @@ def _maximum(group: Group, scoring: Scoring, tests: Mapping[str, TestCase]) -> F
     def best_of(member: str | Group) -> Fraction | None:
         if isinstance(member, Group):
             return _maximum(member, scoring, tests)
-        is_open = scoring.validator_scores == "absolute"
+        is_open = scoring.validator_scores in ("required", "optional")
         return None if is_open else worth_of_test(tests[member], group)
 
     stated = None if group.max_score is None else Fraction(group.max_score)

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from decimal import Decimal
+from typing import Any, TypeVar
+
+Choice = TypeVar("Choice", bound=str)
 
 MAX_TEXT_LENGTH = 1000
+MAX_SCORE = 1e12
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -61,4 +65,34 @@ def whole_number(low: int, high: int, unit: str = "") -> Callable[[Any], int]:
     return parse
 
 
+def decimal(low: float, high: float) -> Callable[[Any], Decimal]:
+    """Exact to a double's precision, so 0.1 stays 0.1."""
+    return lambda value: Decimal(repr(number(low, high, "")(value)).removesuffix(".0"))
+
+
+def one_of(*choices: Choice) -> Callable[[Any], Choice]:
+    def parse(value: Any) -> Choice:
+        for choice in choices:
+            if text(value).lower() == choice.lower():
+                return choice
+        raise ValueError(f"expected one of {', '.join(choices)}, not {value!r}")
+
+    return parse
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    """With its keys as they were written."""
+    if not isinstance(value, dict):
+        raise ValueError("expected keys with values")
+    return value
+
+
+def file_name(value: Any) -> str:
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", name := text(value), re.ASCII):
+        raise ValueError(f"expected a plain file name, not {value!r}")
+    return name
+
+
+points = decimal(0, MAX_SCORE)
+mebibytes = whole_number(1, 1 << 19, " of MiB")
 seconds = number(0.001, 3600, " of seconds")

@@ -1,0 +1,1 @@
+"""One reader for each package format. `packages.read_problem` chooses among them."""
