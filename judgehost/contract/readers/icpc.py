@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from judgehost.contract import values
 from judgehost.contract.checks import Checks
+from judgehost.contract.languages import all_languages
 from judgehost.contract.package_files import PackageFiles
 from judgehost.contract.problem import Included, Problem, Scoring
 from judgehost.contract.readers.icpc_data import TestData
@@ -89,6 +90,9 @@ def _refuse_unsupported(source: Source) -> None:
     for key in ("special_run", "special_compare", "special_compare_args"):
         if source.ini.has(key):
             source.ini.fault(key, "is not supported: it names a program outside the package")
+    for key in ("points", "allow_submit", "allow_judge"):
+        if source.ini.has(key):
+            source.ini.note(key, "is left out: the contest's settings decide this")
     if source.files.names_in("static_validator"):
         source.faults.add("static_validator", "static validators are not supported")
 
@@ -127,7 +131,11 @@ def _scoring(source: Source, kind: Kind, data: TestData) -> Scoring | None:
 def _languages(source: Source) -> tuple[str, ...] | None:
     names = [name.lower() for name in source.config.get("languages", values.words) or ("all",)]
     ids = dict.fromkeys(runtime for name in names for runtime in runtimes_of(name))
-    return None if names == ["all"] else tuple(ids)
+    if names == ["all"]:
+        return None
+    for name in sorted(ids.keys() - all_languages().keys()):
+        source.config.note("languages", f"there is no language {name} here")
+    return tuple(ids)
 
 
 def _included(source: Source) -> tuple[Included, ...]:
@@ -138,6 +146,8 @@ def _included(source: Source) -> tuple[Included, ...]:
             source.faults.add(
                 f"include/{name}", "belongs in include/default/ or a language's folder"
             )
+        elif name != "default" and name not in all_languages():
+            source.faults.note(f"include/{name}", "is for a language that does not exist here")
         for language in runtimes_of(name):
             if language == name or language not in names:
                 included[language] = Included(language, source.files_at(f"include/{name}"))
