@@ -6,8 +6,8 @@ RUN_PACKAGES := python3 python3-venv bubblewrap libseccomp2 gcc g++ libc6-dev mo
 # Ubuntu has Chromium only as a snap, so there the tests use Playwright's.
 ON_UBUNTU := $(shell grep -si ubuntu /etc/os-release)
 TEST_PACKAGES := postgresql $(if $(ON_UBUNTU),,chromium)
-# DMOJ and problemtools are built from source, in environments of their own.
-BENCH_PACKAGES := make python3-dev libseccomp-dev libgmp-dev libboost-regex-dev automake
+# DMOJ is built from source, in an environment of its own.
+BENCH_PACKAGES := python3-dev libseccomp-dev
 FULL_TEST_PACKAGES :=
 
 # bubblewrap's cgroups need root, who must leave no files in the checkout.

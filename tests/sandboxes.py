@@ -13,7 +13,10 @@ from judgehost.sandbox.cgroups import own_cgroup
 ISOLATE_1_CONFIG = Path("/usr/local/etc/isolate")
 
 
-@pytest.fixture(scope="session", params=["bubblewrap", "isolate"])
+@pytest.fixture(
+    scope="session",
+    params=["bubblewrap", "isolate", pytest.param("gvisor", marks=pytest.mark.full)],
+)
 def sandbox_name(request: pytest.FixtureRequest) -> str:
     """A value for JUDGEHOST_SANDBOX."""
     if request.param == "isolate":
@@ -22,11 +25,11 @@ def sandbox_name(request: pytest.FixtureRequest) -> str:
             pytest.skip("isolate is not installed; `make install-isolate` installs it")
         version = subprocess.run([isolate, "--version"], capture_output=True, text=True).stdout
         if re.search(r"isolator 1\.", version):
-            _link_own_cgroups()
+            link_own_cgroups()
     return request.param
 
 
-def _link_own_cgroups() -> None:
+def link_own_cgroups() -> None:
     """Where isolate 1's cg_root is a folder of links, makes them lead to this process's cgroups."""
     config = ISOLATE_1_CONFIG.read_text() if ISOLATE_1_CONFIG.exists() else ""
     root = re.search(r"(?m)^cg_root\s*=\s*(\S+)", config)
