@@ -5,47 +5,25 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
 
-from judgehost.client import Client, RefusedError
+from judgehost.client import Client
+from judgehost.commandline import config_option, explained
 from judgehost.config import PREFIX, Settings
 from judgehost.contract.archives import open_package
-from judgehost.contract.faults import PackageError
 from judgehost.contract.languages import all_languages
 from judgehost.contract.packages import load_problem
-from judgehost.contract.settings import SettingsError, load_settings
+from judgehost.contract.settings import load_settings
 from judgehost.daemon import Daemon
 from judgehost.folders import open_folders
+from judgehost.host.commands import check, tune
 from judgehost.judge import Judge
-from judgehost.offline import SourceError, as_json, as_text, judge_offline, read_solution
-from judgehost.sandbox.capture import CancelledError
+from judgehost.offline import as_json, as_text, judge_offline, read_solution
 from judgehost.sandbox.choice import open_sandbox
-from judgehost.sandbox.interface import SandboxError
 from judgehost.slots import open_slots
-
-_config_option = click.option(
-    "--config",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A YAML file of settings.",
-)
-
-
-class CannotRun(click.ClickException):
-    exit_code = 2
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except CancelledError:
-        raise CannotRun("Interrupted.") from None
-    except (SettingsError, SandboxError, PackageError, SourceError, RefusedError, OSError) as error:
-        raise CannotRun(str(error)) from None
 
 
 def _stop_on_signals(also_stdin: bool = False) -> threading.Event:
@@ -72,17 +50,21 @@ def main() -> None:
     """Judges submissions in a sandbox, for a domserver or offline."""
 
 
+main.add_command(check)
+main.add_command(tune)
+
+
 @main.command()
 @click.option("--server", metavar="URL", help="The domserver's address.")
 @click.option("--slots", type=int, help="How many cores to judge on.  [default: all but one]")
 @click.option("--stop-with-stdin", is_flag=True, hidden=True)
-@_config_option
+@config_option
 def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Path | None) -> None:
     """Judge for a domserver, with the token in JUDGEHOST_TOKEN."""
     logging.basicConfig(format="%(asctime)s judgehost: %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("judgehost").setLevel(logging.INFO)
     stop = _stop_on_signals(stop_with_stdin)
-    with _explained():
+    with explained():
         settings = load_settings(Settings, PREFIX, config, {"server": server, "slots": slots})
         client = Client(settings)
         with (
@@ -109,7 +91,7 @@ def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Pa
     metavar="SECONDS",
     help="In place of the package's.",
 )
-@_config_option
+@config_option
 def judge(
     package: Path,
     sources: tuple[str, ...],
@@ -122,7 +104,7 @@ def judge(
     """Judge each SOURCE, a file or a folder, against the problem PACKAGE, a folder or a zip."""
     stop = _stop_on_signals()
     show = as_json if in_json else as_text
-    with _explained(), open_package(package) as folder:
+    with explained(), open_package(package) as folder:
         settings = load_settings(Settings, PREFIX, config, {})
         loaded = load_problem(folder, time_limit)
         solutions = [read_solution(Path(source), language, entry_point) for source in sources]
@@ -140,10 +122,10 @@ def judge(
 
 
 @main.command(hidden=True)
-@_config_option
+@config_option
 def probe(config: Path | None) -> None:
     """Print the sandbox that would be used."""
-    with _explained():
+    with explained():
         settings = load_settings(Settings, PREFIX, config, {})
         with closing(open_sandbox(settings)) as sandbox:
             click.echo(sandbox.name)

@@ -24,6 +24,7 @@ from judgehost.contract.messages import (
     Task,
 )
 from judgehost.contract.problem import Problem
+from judgehost.host.calibration import Samples, keep_calibrating
 from judgehost.judge import Judge
 from judgehost.sandbox.capture import CancelledError
 from judgehost.sandbox.interface import SandboxError
@@ -48,6 +49,7 @@ class Daemon:
         self._leases: dict[str, threading.Event] = {}  # each with what cancels its work
         self._claiming_since: dict[threading.Thread, float] = {}
         self._first_check_done = threading.Event()
+        self._samples = Samples()
         self._failure: Exception | None = None
 
     def run(self) -> None:
@@ -55,6 +57,7 @@ class Daemon:
         log.info("Judging in %s, with %d slot(s)", self._judge.sandbox.name, self._slots)
         self._spawn(self._keep_beating)
         workers = [self._spawn(self._keep_checking_languages)]
+        workers += [self._spawn(partial(keep_calibrating, self._judge, self._samples, self._stop))]
         workers += [self._spawn(self._keep_judging) for _ in range(self._slots)]
         self._stop.wait()
         deadline = time.monotonic() + _HAND_BACK_S
@@ -98,6 +101,7 @@ class Daemon:
             languages=self._judge.toolchains.offered(),
             withdrawn=self._judge.toolchains.withdrawn(),
             leases=tuple(self._leases.copy()),
+            calibration=self._samples.calibration,
             counts_instructions=self._judge.counts_instructions,
         )
         for lease in self._client.heartbeat(heartbeat).lost_leases:

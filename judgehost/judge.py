@@ -22,7 +22,7 @@ from judgehost.programs.compiler import Compiler
 from judgehost.sandbox.capture import CancelledError, can_count
 from judgehost.sandbox.counters import INSTRUCTIONS, Event
 from judgehost.sandbox.interface import Sandbox, SandboxError
-from judgehost.slots import Slots
+from judgehost.slots import Loan, Slots
 from judgehost.spreading import Spread
 from judgehost.tasktypes.batch import open_batch
 from judgehost.tasktypes.interface import Assignment, TaskType
@@ -86,8 +86,14 @@ class Judge:
         """Prepares the compilers on a slot that has been idle so long, until work wants it."""
         for language in map(all_languages().__getitem__, self.toolchains.offered()):
             if self.compiler.prebuilt.lacks_any(language) and (loan := self.slots.borrow(idle_s)):
-                with loan, new_context(self.sandbox, self._work, loan.recalled, loan.core) as it:
-                    self.compiler.prebuilt.build_all(it, language)
+                with self.on_loan(loan) as context:
+                    self.compiler.prebuilt.build_all(context, language)
+
+    @contextmanager
+    def on_loan(self, loan: Loan) -> Iterator[Context]:
+        """For work on an idle slot's core. It is cancelled when a submission needs the core."""
+        with loan, new_context(self.sandbox, self._work, loan.recalled, loan.core) as context:
+            yield context
 
     def _refusal(self, problem: Problem) -> str | None:
         if not problem.tests:

@@ -39,9 +39,14 @@ _SPARE_BOXES = 2
 _BUSY_BOXES_TO_SKIP = 64
 
 
+def find_isolate() -> str | None:
+    """Also where this user may not run it."""
+    return shutil.which("isolate", os.F_OK, ":".join([*os.get_exec_path(), SEARCH_PATH]))
+
+
 class Isolate:
     def __init__(self, first_box: int, oldest: tuple[int, int] = OLDEST_USABLE) -> None:
-        program = shutil.which("isolate", os.F_OK, ":".join([*os.get_exec_path(), SEARCH_PATH]))
+        program = find_isolate()
         if not program:
             raise SandboxError("it is not installed")
         if not os.access(program, os.X_OK):

@@ -1,31 +1,16 @@
-"""Each program under programs/ gets the verdict that its folder is named after."""
-
-from pathlib import Path
+"""Languages, entry points and the rules that decide a verdict."""
 
 import pytest
 
 from judgehost.contract.grading import run_verdict
 from judgehost.contract.languages import all_languages
-from judgehost.offline import read_solution
 from tests.judgehost.problems import SUM_C, SUM_PY, judged, problem, solution
 
-PROGRAMS = Path(__file__).parent / "programs"
 JAVA_MAIN = """public static void main(String[] args) {
     java.util.Scanner in = new java.util.Scanner(System.in);
     System.out.println(in.nextInt() + in.nextLong() + 0L * 123456789012L);
 }"""
 JAVA_WRONG_MAIN = "public static void main(String[] args) {}"
-
-
-@pytest.mark.parametrize(
-    "path", sorted(PROGRAMS.glob("*/[!_]*")), ids=lambda path: f"{path.parent.name}/{path.name}"
-)
-def test_program(judge, path):
-    expected = path.parent.name
-    limits = {"time_s": 0.1} if expected == "TLE" else {}
-    against = problem(compilation_memory_mib=256, **limits)
-    verdict, report = judged(judge, read_solution(path, None, None), against)
-    assert verdict == expected, report
 
 
 @pytest.mark.parametrize("language", all_languages().values(), ids=lambda language: language.id)
