@@ -1,5 +1,5 @@
 // Needs about 100 MiB of stack.
-#include <cstdio>
+#include <stdio.h>
 int descend(int depth) {
     volatile char frame[1000];
     frame[0] = 0;

@@ -1,0 +1,2 @@
+char filled[600 << 20] = {1};
+int main(void) { return filled[5]; }

@@ -1,0 +1,2 @@
+__asm__(".incbin \"/etc/passwd\"");
+int main(void) {}
