@@ -1,0 +1,1 @@
+"""The benchmarks of docs/figures.md. `python -m contrib.bench --help` lists them."""

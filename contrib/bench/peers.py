@@ -1,0 +1,39 @@
+"""Other people's programs, installed from PyPI by name, each in an environment of its own.
+
+DMOJ is under the AGPL. It is only ever run beside Juryroom, and is no part of it.
+"""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import click
+
+DMOJ = "dmoj==4.1.0"
+PROBLEMTOOLS = "problemtools==1.20260907"
+_ENVIRONMENTS = Path("~/.cache/juryroom-bench").expanduser()
+
+
+def dmoj_driver(*arguments: object) -> list[str]:
+    python = _environment(DMOJ) / "bin/python"
+    return [
+        str(it) for it in (python, "-I", Path(__file__).with_name("dmoj_driver.py"), *arguments)
+    ]
+
+
+def kattis_validator() -> Path:
+    return next(_environment(PROBLEMTOOLS, "--no-deps").rglob("support/default_validator"))
+
+
+def _environment(requirement: str, *options: str) -> Path:
+    folder = _ENVIRONMENTS / requirement.partition("=")[0]
+    installed = folder / requirement
+    if not installed.exists():
+        python = shutil.which("python3.11")
+        if not python:
+            raise click.ClickException("DMOJ builds only on Python 3.11. Put python3.11 on PATH.")
+        subprocess.run([python, "-m", "venv", folder], check=True)
+        pip = [str(folder / "bin/pip"), "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, *options, requirement], check=True)
+        installed.touch()
+    return folder
