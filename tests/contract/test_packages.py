@@ -47,6 +47,7 @@ def test_groups_inherit_validator_flags(tmp_path):
     [
         {".timelimit": "\ufeff2.5\r\n"},
         {".timelimit": None, "domjudge-problem.ini": "name = x\r\ntimelimit='2.5'\r\n"},
+        {".timelimit": None, "domjudge-problem.ini": "timelimit = 2.5 ; was 3"},
         {".timelimit": None, "problem.yaml": "limits: {time_limit: 2.5}"},
     ],
 )

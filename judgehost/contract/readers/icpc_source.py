@@ -15,6 +15,10 @@ from judgehost.contract.problem import File
 _LEGACY = ("legacy", "legacy-icpc")
 _DRAFTS = ("2023-07-draft", "2023-07")
 _version = values.one_of(*_LEGACY, *_DRAFTS, "2025-09-draft", "2025-09")
+# A value is quoted, or ends at a comment.
+_INI_LINE = re.compile(
+    r"""(?m)^[ \t]*([\w-]+)[ \t]*=[ \t]*("[^"\n]*"|'[^'\n]*'|(?:(?! #)[^;\n])*)"""
+)
 _SEQUENCE = re.compile(rb"\{\{([\w.]+)\}\}")
 _TEX_COMMAND = re.compile(rb"\\constant\{([\w.]+)\}")
 
@@ -27,7 +31,7 @@ class Source:
         self.is_legacy, self.is_draft = version in _LEGACY, version in _DRAFTS
         self._constants = self.config.get("constants", _constants) or {}
         name = "domjudge-problem.ini"
-        pairs = re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]*=(.*)$", files.text(name) or "")
+        pairs = _INI_LINE.findall(files.text(name) or "")
         self.ini = Fields({key: it.strip().strip("'\"") for key, it in pairs}, self.faults, name)
         self.has_ini = name in files
         self.input_validator_paths = [
