@@ -8,7 +8,7 @@ ON_UBUNTU := $(shell grep -si ubuntu /etc/os-release)
 TEST_PACKAGES := postgresql $(if $(ON_UBUNTU),,chromium)
 # DMOJ is built from source, in an environment of its own.
 BENCH_PACKAGES := python3-dev libseccomp-dev
-FULL_TEST_PACKAGES :=
+FULL_TEST_PACKAGES := runsc qemu-system-x86 kmod systemd xz-utils zstd
 
 # bubblewrap's cgroups need root, who must leave no files in the checkout.
 PYTEST := $(if $(filter 0,$(shell id -u)),$(BIN)/pytest,sudo --preserve-env \
@@ -41,6 +41,7 @@ test: lint
 
 test-full: install-dev
 	@contrib/install-packages $(FULL_TEST_PACKAGES)
+	@test -d .venv/guest || tests/guest/unpack-system .venv/guest
 	$(PYTEST) -m full
 
 bench: install-dev

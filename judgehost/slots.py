@@ -20,14 +20,17 @@ log = logging.getLogger(__name__)
 # A slot that was busy more lately than this is probably just fetching its next submission.
 _SETTLED_S = 0.05
 _CANCEL_CHECK_S = 0.05
+_RECALL_S = 1.0
 
 
 class Loan:
     """An idle slot's core, until the `with` block ends or a submission needs it."""
 
-    def __init__(self, slots: "Slots", core: int) -> None:
+    def __init__(self, slots: "Slots", core: int, awaited: bool) -> None:
         self.core = core
         self.recalled = threading.Event()
+        self.awaited = awaited  # a submission lets it end first
+        self.ended = threading.Event()
         self._slots = slots
 
     def __enter__(self) -> Self:
@@ -35,6 +38,7 @@ class Loan:
 
     def __exit__(self, *_: object) -> None:
         self._slots.end_loan(self)
+        self.ended.set()
 
 
 class Slots:
@@ -50,7 +54,7 @@ class Slots:
 
     @contextmanager
     def own(self, cancelled: threading.Event) -> Iterator[int]:
-        """A core for one submission. It waits for other submissions, and never for a loan."""
+        """A core for one submission. It waits for other submissions, and recalls a loan."""
         with self._freed:
             while not self._freed.wait_for(lambda: self._idle_since, _CANCEL_CHECK_S):
                 if cancelled.is_set():
@@ -60,18 +64,20 @@ class Slots:
             if loan := self._loans.pop(core, None):
                 loan.recalled.set()
         try:
+            if loan and loan.awaited:
+                loan.ended.wait(_RECALL_S)
             yield core
         finally:
             with self._freed:
                 self._idle_since[core] = time.monotonic()
                 self._freed.notify()
 
-    def borrow(self, idle_s: float = _SETTLED_S) -> Loan | None:
+    def borrow(self, idle_s: float = _SETTLED_S, awaited: bool = False) -> Loan | None:
         """A core that no submission has owned for that long, if there is one."""
         with self._freed:
             for core, since in self._idle_since.items():
                 if core not in self._loans and time.monotonic() - since >= idle_s:
-                    self._loans[core] = Loan(self, core)
+                    self._loans[core] = Loan(self, core, awaited)
                     return self._loans[core]
         return None
 

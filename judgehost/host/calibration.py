@@ -46,8 +46,6 @@ def time_program(judge: Judge, context: Context) -> float:
             output_bytes=1000,
             cancelled=context.cancelled,
         )
-    if context.cancelled.is_set():  # it may have shared its core
-        raise CancelledError
     if outcome.status != 0 or output.head != _ANSWER or outcome.cpu_s <= 0:
         raise SandboxError(f"the calibration program printed {output.head!r}: {outcome}")
     return outcome.cpu_s
@@ -76,7 +74,7 @@ def keep_calibrating(judge: Judge, samples: Samples, stop: threading.Event) -> N
     """Uses only a slot that is idle, and gives it up as soon as a submission comes."""
     while not stop.wait(LATER_PAUSE_S if samples.calibration else FIRST_PAUSE_S):
         compiler = judge.toolchains.offered().get("c")
-        if compiler and (loan := judge.slots.borrow(FIRST_PAUSE_S)):
+        if compiler and (loan := judge.slots.borrow(FIRST_PAUSE_S, awaited=True)):
             try:
                 with suppress(CancelledError), judge.on_loan(loan) as context:
                     samples.add(_program_name(judge, compiler), time_program(judge, context))
