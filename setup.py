@@ -21,7 +21,7 @@ setup(
         "argon2-cffi>=23.1",
         "Bootstrap-Flask>=2.5",
         "cachetools>=5.5",
-        "click>=8.2",
+        "click>=8.5",
         "defusedxml>=0.7",
         "eventlet>=0.40",
         "Flask>=3.1",

@@ -22,6 +22,25 @@ PROBLEM = {
     "data/secret/1.ans": "50505\n",
 }
 TEST_NAMES = ["sample/1", "secret/1"]
+SCORED_TESTS = ["secret/large/1", "secret/small/1"]
+
+
+def scored_problem(large=60, small=40):
+    """Files for `write_contest` that give problem a two subtasks."""
+    files = {
+        "problem.yaml": "name: Addition\ntype: scoring\n",
+        "data/testdata.yaml": "on_reject: continue\ngrader_flags: ignore_sample\n",
+        "data/secret/testdata.yaml": "grader_flags: always_accept\n",
+        "data/secret/1.in": None,
+        "data/secret/1.ans": None,
+    }
+    for group, points, numbers in (("large", large, (20202, 30303)), ("small", small, (2, 2))):
+        files |= {
+            f"data/secret/{group}/testdata.yaml": f"accept_score: {points}\ngrader_flags: min\n",
+            f"data/secret/{group}/1.in": "{} {}\n".format(*numbers),
+            f"data/secret/{group}/1.ans": f"{sum(numbers)}\n",
+        }
+    return {f"problems/a/{name}": content for name, content in files.items()}
 
 
 def write_files(folder, files):

@@ -52,7 +52,7 @@ def record_heartbeat(tx: Transaction, judgehost_id: int, heartbeat: Heartbeat) -
             .returning(Job.lease)
         )
     )
-    status = msgspec.to_builtins(heartbeat)
+    status = msgspec.json.decode(msgspec.json.encode(heartbeat))  # as it comes back when read
     del status["leases"]
     if status != host.status:
         host.status = status
@@ -66,8 +66,8 @@ def record_heartbeat(tx: Transaction, judgehost_id: int, heartbeat: Heartbeat) -
 
 
 @action
-def note_unserved_work(tx: Transaction, messages: dict[str, str]) -> None:
-    replace_alerts(tx, "no judgehost/", messages)
+def note_concerns(tx: Transaction, messages: dict[str, str]) -> None:
+    replace_alerts(tx, "concern/", messages)
 
 
 def _withdrawal_prefix(host: Judgehost) -> str:

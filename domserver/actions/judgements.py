@@ -18,10 +18,12 @@ from judgehost.contract.verdicts import Verdict
 def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
     version = tx.session.get_one(ProblemVersion, job.version_id)
     problem = current_store().blobs.problem(version.manifest)
+    result = grade(problem, judged)
     judgement = _make_current(
         tx,
         job,
-        verdict=grade(problem, judged).verdict,
+        verdict=result.verdict.value,
+        subtasks=result.subtasks or None,
         toolchain=judged.toolchain,
         compile_output=printable(judged.compile_output.encode(), 2 * MAX_COMPILE_OUTPUT_BYTES),
         max_cpu_s=max((result.cpu_s for result in judged.tests), default=None),
@@ -38,7 +40,7 @@ def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
 
 def record_judging_error(tx: Transaction, job: Job, failure: str) -> None:
     text = printable(failure.encode(), MAX_COMPILE_OUTPUT_BYTES)
-    _make_current(tx, job, verdict=Verdict.JE, failure=text)
+    _make_current(tx, job, verdict=Verdict.JE.value, failure=text)
 
 
 def _make_current(tx: Transaction, job: Job, **outcome: Any) -> Judgement:

@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import ColumnElement, and_, false, or_, select
+from sqlalchemy import ColumnElement, and_, false, or_, select, true
 
 from domserver.actions import action
 from domserver.actions.alerts import clear_alert, raise_alert
 from domserver.actions.judgements import record_judgement, record_judging_error
 from domserver.auth.hashing import new_token
 from domserver.clock import SECOND
-from domserver.errors import ConflictError, NotFoundError
+from domserver.errors import ConflictError
 from domserver.storage.models import (
     ContestLanguage,
     ContestProblem,
     EventKind,
     Job,
     Judgehost,
-    Judgement,
     Lane,
     ProblemVersion,
     Submission,
@@ -27,34 +26,35 @@ from domserver.storage.writing import Transaction
 from judgehost.contract import messages
 from judgehost.contract.grading import IncompleteResultsError
 from judgehost.contract.problem import Blob
-from judgehost.contract.verdicts import Verdict
 
 MAX_TRIES = 3
 LEASE = int(messages.LEASE_S * SECOND)
 
 
-def enqueue(tx: Transaction, submission_id: int, contest_language_id: int, lane: Lane) -> bool:
-    """False if the submission has a job already."""
-    return tx.insert_if_new(
-        Job,
-        submission_id=submission_id,
-        contest_language_id=contest_language_id,
-        lane=lane,
-        queued=tx.now,
+def enqueue(tx: Transaction, submission_id: int, contest_language_id: int, lane: Lane) -> None:
+    tx.session.add(
+        Job(
+            submission_id=submission_id,
+            contest_language_id=contest_language_id,
+            lane=lane,
+            queued=tx.now,
+        )
     )
 
 
 @action
-def claim(tx: Transaction, judgehost_id: int, languages: Mapping[str, str]) -> messages.Task | None:
-    """Leases the oldest job that a host with these toolchains may take."""
+def claim(tx: Transaction, judgehost_id: int, offer: messages.Claim) -> messages.Task | None:
+    """Leases the most urgent job that the host may take."""
+    languages = offer.languages
     found = tx.session.execute(
         select(Job, Submission, ContestLanguage, ProblemVersion)
         .join(Submission, Job.submission)
         .join(ContestLanguage, ContestLanguage.id == Job.contest_language_id)
         .join(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
         .join(ProblemVersion, ContestProblem.version)
-        .where(Job.lease.is_(None), _fits(languages))
-        .order_by(Job.id)
+        .where(Job.lease.is_(None), _fits(languages), ProblemVersion.held_because.is_(None))
+        .where(true() if offer.counts_instructions else ~ProblemVersion.counts_instructions)
+        .order_by(Job.lane, Job.id)
         .limit(1)
         .with_for_update(of=Job, skip_locked=True)
     ).first()
@@ -101,7 +101,7 @@ def report(tx: Transaction, judgehost_id: int, lease: str, outcome: messages.Rep
     elif isinstance(outcome, messages.Failed):
         _fail_try(tx, job, outcome.reason)
     else:
-        _hand_back(tx, job)
+        hand_back(tx, job)
 
 
 @action
@@ -112,26 +112,9 @@ def expire_leases(tx: Transaction, listening_since: int) -> None:
     expired = select(Job).where(Job.renewed < tx.now - LEASE).with_for_update(skip_locked=True)
     for job in tx.session.scalars(expired).all():
         if (job.renewed or 0) < listening_since:
-            _hand_back(tx, job)
+            hand_back(tx, job)
         else:
             _fail_try(tx, job, "it stopped answering")
-
-
-@action
-def retry(tx: Transaction, contest_id: int, number: int) -> None:
-    """Gives a submission that has a judging error a new set of tries."""
-    found = tx.session.execute(
-        select(Submission.id, ContestLanguage.id)
-        .join(Judgement, and_(Judgement.submission_id == Submission.id, Judgement.is_current))
-        .join(ContestLanguage, ContestLanguage.external_id == Submission.language)
-        .where(ContestLanguage.contest_id == contest_id, Judgement.verdict == Verdict.JE)
-        .where(Submission.contest_id == contest_id, Submission.number == number)
-    ).first()
-    if found is None:
-        raise NotFoundError(f"There is no submission {number} with a judging error.")
-    if enqueue(tx, found[0], found[1], Lane.CONTEST):
-        clear_alert(tx, _error_cause(found[0]))
-        tx.log(EventKind.JOB, str(number), contest_id, found[0])
 
 
 def _fits(languages: Mapping[str, str]) -> ColumnElement[bool]:
@@ -159,15 +142,15 @@ def _fail_try(tx: Transaction, job: Job, reason: str) -> None:
     if job.failed_tries < MAX_TRIES:
         message = f"A try failed on {host}, and it will be judged again: {reason}"
         raise_alert(tx, _retry_cause(job.submission_id), message, job.submission_id)
-        _hand_back(tx, job)
+        hand_back(tx, job)
         return
     failure = f"Judging failed {MAX_TRIES} times, last on {host}: {reason}"
     record_judging_error(tx, job, failure)
     _finish(tx, job)
-    raise_alert(tx, _error_cause(job.submission_id), failure, job.submission_id)
+    raise_alert(tx, judging_error_cause(job.submission_id), failure, job.submission_id)
 
 
-def _hand_back(tx: Transaction, job: Job) -> None:
+def hand_back(tx: Transaction, job: Job) -> None:
     job.lease = job.leased = job.renewed = job.judgehost_id = job.version_id = None
     tx.log(EventKind.JOB, str(job.submission.number), job.submission.contest_id, job.submission_id)
 
@@ -182,5 +165,5 @@ def _retry_cause(submission_id: int) -> str:
     return f"failed try/{submission_id}"
 
 
-def _error_cause(submission_id: int) -> str:
+def judging_error_cause(submission_id: int) -> str:
     return f"judging error/{submission_id}"

@@ -4,12 +4,13 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 from sqlalchemy import select
 
 from domserver.actions import action
-from domserver.actions.contests import lock_contest
+from domserver.actions.contests import lock_contest, refuse_if_final
 from domserver.actions.queue import enqueue
 from domserver.auth.audience import Audience
 from domserver.errors import ForbiddenError, RefusedError
@@ -52,8 +53,10 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
         raise RefusedError("An id holds a NUL character.")
     contest = lock_contest(tx, contest_id)
     participation = _participation(tx, contest_id, sender, upload.team)
-    if contest.start is None or upload.time < contest.start:
-        raise ForbiddenError("The contest has not started.")
+    if contest.start is None or upload.time < (participation.starts or contest.start):
+        raise ForbiddenError("The contest has not started for this team.")
+    if upload.time < (participation.ends or contest.schedule.end or 0):
+        refuse_if_final(contest)
     problem = tx.session.execute(
         select(ContestProblem.id, ProblemVersion.problem_id, ProblemVersion.manifest)
         .join(ContestProblem.version)
@@ -66,7 +69,9 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
 
     offered = dict(
         tx.session.execute(
-            select(ContestLanguage.external_id, ContestLanguage.id).filter_by(contest_id=contest_id)
+            select(ContestLanguage.external_id, ContestLanguage.id).filter_by(
+                contest_id=contest_id, name=None
+            )
         ).all()
     )
     _check_contents(upload.files, current_store().blobs.problem(problem.manifest).limits.code_kib)
@@ -77,7 +82,14 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
     digest = None
     if upload.client_token:
         # With the content, so that changed code sent from a form that was used before is new.
-        request = (upload.client_token, participation, problem.id, language.id, entry_point, files)
+        request = (
+            upload.client_token,
+            participation.id,
+            problem.id,
+            language.id,
+            entry_point,
+            files,
+        )
         digest = hashlib.sha256(msgspec.json.encode(request)).hexdigest()
         if number := tx.session.scalar(select(Submission.number).filter_by(request_digest=digest)):
             return number
@@ -86,7 +98,8 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
     submission = Submission(
         contest_id=contest_id,
         number=number,
-        participation_id=participation,
+        external_id=str(number),
+        participation_id=participation.id,
         contest_problem_id=problem.id,
         problem_id=problem.problem_id,
         account_id=sender.account_id,
@@ -108,8 +121,14 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
     return number
 
 
-def _participation(tx: Transaction, contest_id: int, sender: Audience, team: str | None) -> int:
-    query = select(Participation.id, Participation.external_id).filter_by(contest_id=contest_id)
+def _participation(tx: Transaction, contest_id: int, sender: Audience, team: str | None) -> Any:
+    columns = (
+        Participation.id,
+        Participation.external_id,
+        Participation.starts,
+        Participation.ends,
+    )
+    query = select(*columns).filter_by(contest_id=contest_id)
     if sender.is_admin:
         found = tx.session.execute(query.filter_by(external_id=team)).first()
         if found is None:
@@ -120,7 +139,7 @@ def _participation(tx: Transaction, contest_id: int, sender: Audience, team: str
             raise ForbiddenError("Your team is not in this contest.")
         if team not in (None, found.external_id):
             raise ForbiddenError("A team can submit only as itself.")
-    return int(found.id)
+    return found
 
 
 def _check_contents(files: Sequence[SourceFile], limit_kib: int) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from domserver.cli import accounts, contests, demo, judgehosts
+from domserver.cli import accounts, adjustments, contests, demo, judgehosts
 from domserver.cli.context import Command, settings
 
 
@@ -38,6 +38,8 @@ for command in (
     demo.demo,
     contests.import_package,
     contests.contests,
+    adjustments.teams,
+    adjustments.problems,
     accounts.accounts,
     judgehosts.judgehosts,
 ):

@@ -5,8 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
-from domserver.cli.context import json_option, opened_store, print_rows
+from domserver.cli.adjustments import outage, rejudge
+from domserver.cli.context import json_option, opened_contest, opened_store, print_rows, settings
+from domserver.cli.parameters import undo_option
+from domserver.errors import RefusedError
+from domserver.formats.times import format_instant, format_span
+from domserver.options import parse_option
 
 
 @click.command("import")
@@ -42,6 +48,8 @@ def import_package(path: Path, reset_passwords: bool) -> None:
         "team": len(package.roster.teams or []),
         "account": len(package.roster.accounts),
     }
+    if package.history.submissions:
+        counts["submission"] = len(package.history.submissions)
     summary = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
     outcome = "Imported" if imported.changes else "Nothing changed in"
     click.echo(f"{outcome} {package.contest.id}: {summary}.")
@@ -49,14 +57,14 @@ def import_package(path: Path, reset_passwords: bool) -> None:
 
 @click.group()
 def contests() -> None:
-    """List contests, and thaw their scoreboards."""
+    """List contests, steer their course, and export their results."""
 
 
 @contests.command("list")
 @json_option
 def list_all(as_json: bool) -> None:
     """List the contests, newest first."""
-    from domserver.formats.times import format_instant, format_span
+    from domserver.auth.audience import JURY
     from domserver.queries.contests import list_contests
 
     with opened_store():
@@ -68,19 +76,76 @@ def list_all(as_json: bool) -> None:
                 "duration": format_span(contest.schedule.duration, fraction=False),
                 "phase": contest.state.phase,
             }
-            for contest in list_contests()
+            for contest in list_contests(JURY)
         ]
     print_rows(rows, as_json)
 
 
 @contests.command()
-@click.argument("contest")
-@click.confirmation_option(prompt="Show everyone the frozen results?")
-def thaw(contest: str) -> None:
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("assignments", metavar="[NAME=VALUE]...", nargs=-1)
+@json_option
+def options(contest_id: str, assignments: tuple[str, ...], as_json: bool) -> None:
+    """Set a contest's options or, without any, show them."""
+    from domserver.actions.contests import set_options
+
+    given = {}
+    for assignment in assignments:
+        name, _, written = assignment.partition("=")
+        try:
+            given[name] = parse_option(name, written)
+        except ValueError as error:
+            raise RefusedError(f"{name}: {error}") from None
+    with opened_contest(contest_id) as contest:
+        if given:
+            set_options(contest.key, given)
+        else:
+            shown = msgspec.structs.asdict(contest.options).items()
+            print_rows(({"name": name, "value": value} for name, value in shown), as_json)
+
+
+@contests.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@undo_option
+def thaw(contest_id: str, yes: bool, undo: bool) -> None:
     """Publish the frozen results of a contest that has ended."""
     from domserver.actions import contests as actions
-    from domserver.queries.contests import get_contest
 
-    with opened_store():
-        actions.thaw(get_contest(contest).key)
-    click.echo(f"The scoreboard of {contest} shows all results.")
+    if not (yes or undo):
+        click.confirm("Show everyone the frozen results?", abort=True)
+    with opened_contest(contest_id) as contest:
+        (actions.undo_thaw if undo else actions.thaw)(contest.key)
+
+
+@contests.command()
+@click.argument("contest_id", metavar="CONTEST")
+@undo_option
+def finalize(contest_id: str, undo: bool) -> None:
+    """Lock the results, or say what stands in the way. This does not thaw them."""
+    from domserver.actions import contests as actions
+
+    with opened_contest(contest_id) as contest:
+        (actions.undo_finalizing if undo else actions.finalize)(contest.key)
+
+
+@contests.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--public", is_flag=True, help="Leave out what is frozen.")
+def results(contest_id: str, file: Path, public: bool) -> None:
+    """Write the results to FILE, whose name ends in .tsv, .csv or .html."""
+    from domserver.app import create_app
+    from domserver.auth.audience import JURY, PUBLIC
+    from domserver.live.boards import Board
+    from domserver.queries.contests import get_contest
+    from domserver.web.exports import EXPORTS
+
+    if not (export := EXPORTS.get(file.suffix[1:].lower())):
+        raise click.BadParameter("must end in .tsv, .csv or .html", param_hint="FILE")
+    with create_app(settings()).app_context():
+        file.write_bytes(export(Board(get_contest(contest_id, JURY), PUBLIC if public else JURY)))
+
+
+contests.add_command(outage)
+contests.add_command(rejudge)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -11,6 +11,9 @@ from domserver.config import ENVIRONMENT_PREFIX, Settings
 from domserver.errors import CannotRunError, RefusedError
 from judgehost.contract.faults import PackageError
 from judgehost.contract.settings import SettingsError, load_settings
+
+if TYPE_CHECKING:
+    from domserver.queries.contests import ContestView
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
 
@@ -57,6 +60,15 @@ def opened_store(chosen: Settings | None = None) -> Iterator[None]:
             yield
         except OperationalError as error:
             raise CannotRunError(f"The database failed: {error.orig}") from None
+
+
+@contextmanager
+def opened_contest(contest_id: str) -> Iterator["ContestView"]:
+    from domserver.auth.audience import JURY
+    from domserver.queries.contests import get_contest
+
+    with opened_store():
+        yield get_contest(contest_id, JURY)
 
 
 def print_rows(rows: Iterable[Mapping[str, Any]], as_json: bool) -> None:

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from domserver import clock
 from domserver.actions.importing import import_contest
 from domserver.actions.judgehosts import add_judgehost
+from domserver.auth.audience import JURY
 from domserver.auth.hashing import new_password
 from domserver.formats.contest_package import open_contest_package
 from domserver.formats.times import format_instant
@@ -33,7 +34,7 @@ class Demo(Struct):
 
 def load_demo(data_folder: Path) -> Demo:
     accounts = _accounts(data_folder / "demo-accounts.json")
-    if CONTEST_ID not in (contest.id for contest in list_contests()):
+    if CONTEST_ID not in (contest.id for contest in list_contests(JURY)):
         with tempfile.TemporaryDirectory() as temporary:
             folder = shutil.copytree(PACKAGE, Path(temporary, CONTEST_ID))
             (folder / "accounts.json").write_bytes(msgspec.json.encode(accounts))

@@ -4,34 +4,26 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from domserver.clock import MINUTE
-from domserver.formats.listings import Listings, identifier, refuse_misspelt_keys
+from domserver.formats.contest_settings import ContestRecord, read_contest
+from domserver.formats.history import History, read_history, read_judgement_types
+from domserver.formats.listings import Listings, identifier
 from domserver.formats.problem_files import check_statements
 from domserver.formats.roster import Roster, read_roster
-from domserver.formats.times import parse_instant, parse_span
 from domserver.progress import Progress, silently
-from domserver.schedule import Schedule
+from domserver.scoring.judgement_types import JudgementType
 from judgehost.contract import values
 from judgehost.contract.archives import open_package
-from judgehost.contract.documents import DocumentError
-from judgehost.contract.faults import Faults, Fields, PackageError
+from judgehost.contract.faults import Faults, PackageError
 from judgehost.contract.languages import all_languages
 from judgehost.contract.packages import read_problem
-from judgehost.contract.problem import Blob, File, Problem, Statement
-
-
-@dataclass(frozen=True)
-class ContestRecord:
-    id: str
-    name: str
-    formal_name: str
-    schedule: Schedule
-    penalty_minutes: int
+from judgehost.contract.problem import Blob, File, Limits, Problem, Statement
+from judgehost.contract.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -48,15 +40,18 @@ class ProblemRecord:
     name: str
     color: str | None
     rgb: str | None
+    points: Decimal | None
     content: ProblemContent
 
 
 @dataclass(frozen=True)
 class ContestPackage:
     contest: ContestRecord
-    languages: list[str]
+    languages: dict[str, str | None]  # by id; with a name if it cannot be judged here
     problems: list[ProblemRecord]  # in scoreboard order
     roster: Roster
+    judgement_types: list[JudgementType]
+    history: History
     notes: list[str]
 
 
@@ -69,98 +64,49 @@ def open_contest_package(path: Path, progress: Progress = silently) -> Iterator[
         listings = Listings(folder, faults)
         if not listings.file_of("contest"):
             raise PackageError([f"contest.yaml: is missing, so {path} is not a contest package"])
-        package = ContestPackage(
-            _contest(listings, folder.resolve().name),
-            _languages(listings),
-            _problems(listings, folder, stack, progress),
-            read_roster(listings),
-            faults.notes,
-        )
-        for file in ("submissions.json", "judgements.json", "event-feed.ndjson"):
-            if listings.has_file(file):
-                faults.note(file, "is left out: past submissions are not imported")
+        has_history = listings.path_of("submissions.json") is not None
+        contest = read_contest(listings, folder.resolve().name)
+        languages = _languages(listings, has_history)
+        problems = _problems(listings, folder, stack, progress, has_history)
+        roster = read_roster(listings)
+        types = read_judgement_types(listings)
+        known = {
+            "language": languages,
+            "problem": {problem.id for problem in problems},
+            "team": {team.id for team in roster.teams or ()},
+            "judgement type": {*Verdict, *(kind.id for kind in types)},
+        }
+        # After any fault, these would only repeat it.
+        history = History([], {})
+        if not faults.faults:
+            history = read_history(listings, folder, contest.schedule.start, known)
+        if listings.path_of("event-feed.ndjson") and not has_history:
+            faults.note("event-feed.ndjson", "is left out. A history is read from submissions.json")
+        package = ContestPackage(contest, languages, problems, roster, types, history, faults.notes)
         listings.check_spelling()
         faults.raise_any()
         yield package
 
 
-def _contest(listings: Listings, folder_name: str) -> ContestRecord:
-    file = listings.file_of("contest") or ""
-    try:
-        fields = Fields(listings.document("contest"), listings.faults, file)
-    except DocumentError:
-        return ContestRecord("", "", "", Schedule(None, 0), 0)
-    contest_id = fields.get("id", identifier, "short_name", "shortname") or Fields(
-        {"id": folder_name}, listings.faults, file, "the folder's name stands in for the missing "
-    ).get("id", identifier)
-    name = fields.require("name", values.translated_text, "formal_name") or ""
-    if fields.get("scoreboard_type", values.text) not in (None, "pass-fail"):
-        fields.fault("scoreboard_type", "only pass-fail is supported")
-    penalty = fields.get("penalty_time", _minutes)
-    record = ContestRecord(
-        id=contest_id or "",
-        name=name,
-        formal_name=fields.get("formal_name", values.translated_text) or name,
-        schedule=_schedule(fields),
-        penalty_minutes=20 if penalty is None else penalty,
-    )
-    refuse_misspelt_keys(fields)
-    return record
-
-
-def _schedule(fields: Fields) -> Schedule:
-    duration = fields.require("duration", parse_span, "length")
-    if duration == 0:
-        fields.fault("duration", "must be more than 0:00:00")
-    freeze = fields.get("scoreboard_freeze_duration", parse_span, "scoreboard_freeze_length")
-    freeze_start = fields.get("scoreboard_freeze", parse_span)
-    if duration and freeze_start is not None:
-        if freeze not in (None, duration - freeze_start):
-            fields.fault("scoreboard_freeze", "disagrees with scoreboard_freeze_duration")
-        freeze = duration - freeze_start
-    if duration and freeze and not 0 <= freeze <= duration:
-        fields.fault("scoreboard_freeze_duration", "the freeze must start within the contest")
-    schedule = Schedule(
-        start=fields.get("start_time", parse_instant),
-        duration=duration or 0,
-        freeze_duration=freeze or None,
-        thaw=fields.get("scoreboard_thaw_time", parse_instant),
-    )
-    if schedule.thaw and schedule.end and schedule.thaw < schedule.end:
-        fields.fault("scoreboard_thaw_time", "lies before the contest's end")
-    if freeze is None:
-        # Passing over such a key would show results that the jury meant to hide.
-        for key in fields.unread():
-            if "freez" in key or "frozen" in key:
-                fields.fault(key, "is not a known key. Did you mean scoreboard_freeze_duration?")
-    if not fields.has("start_time"):
-        fields.note("start_time", "is missing; the contest waits until an import gives one")
-    return schedule
-
-
-def _minutes(value: Any) -> int:
-    if ":" not in values.text(value):
-        return values.whole_number(0, 10_000, " of minutes")(value)
-    minutes, rest = divmod(parse_span(value), MINUTE)
-    if rest:
-        raise ValueError(f"expected whole minutes, not {value!r}")
-    return minutes
-
-
-def _languages(listings: Listings) -> list[str]:
+def _languages(listings: Listings, has_history: bool) -> dict[str, str | None]:
     if not (file := listings.file_of("languages")):
-        return list(all_languages())
-    wanted = [entry.require("id", identifier) for entry in listings.entries("languages")]
-    for unknown in (language for language in wanted if language not in (None, *all_languages())):
-        listings.faults.note(file, f"{unknown} is left out, since there is no such language here")
-    known = [language for language in wanted if language and language in all_languages()]
-    if not known:
+        return dict.fromkeys(all_languages())
+    languages: dict[str, str | None] = {}
+    for entry in listings.entries("languages"):
+        language = entry.require("id", identifier)
+        if language and language in all_languages():
+            languages[language] = None
+        elif language and has_history:
+            languages[language] = entry.get("name", values.text) or language
+        elif language:
+            entry.note("id", f"{language} is left out, since there is no such language here")
+    if not languages:
         listings.faults.add(file, f"names none of the languages {', '.join(all_languages())}")
-    return known
+    return languages
 
 
 def _problems(
-    listings: Listings, folder: Path, stack: ExitStack, progress: Progress
+    listings: Listings, folder: Path, stack: ExitStack, progress: Progress, has_history: bool
 ) -> list[ProblemRecord]:
     if not listings.file_of("problems"):
         listings.faults.add("problems.yaml", "is missing")
@@ -179,12 +125,38 @@ def _problems(
         time_limit_s = entry.get("time_limit", values.seconds)
         if not problem_id:
             continue
-        if content := _content(folder, problem_id, time_limit_s, listings.faults, stack):
+        points = entry.get("points", _points, "max_score")
+        content: ProblemContent | None
+        if has_history and not _place_of(folder, problem_id):
+            without_tests = Problem(name=name or label, limits=Limits(time_limit_s or 0), tests=())
+            content = ProblemContent(without_tests, (), {})
+        else:
+            content = _content(folder, problem_id, time_limit_s, listings.faults, stack)
+        if content:
             record = ProblemRecord(
-                problem_id, label, name or content.problem.name, color, rgb, content
+                problem_id, label, name or content.problem.name, color, rgb, points, content
             )
             placed.append((place if ordinal is None else ordinal, record))
     return [record for _, record in sorted(placed, key=lambda item: item[0])]
+
+
+def _points(value: Any) -> Decimal:
+    values.number(0, 1e9, " of points")(value)
+    return Decimal(values.text(value))
+
+
+def _place_of(folder: Path, problem_id: str) -> str | None:
+    home = f"problems/{problem_id}"
+    places = (f"{home}/{problem_id}.zip", home, problem_id)
+    # An archive may hold only a problem's statement, in the folder where its package would be.
+    return next(
+        (
+            place
+            for place in places
+            if (folder / place).is_file() or any(map(Path.is_dir, (folder / place).glob("*")))
+        ),
+        None,
+    )
 
 
 def _rgb(value: Any) -> str:
@@ -197,11 +169,10 @@ def _content(
     folder: Path, problem_id: str, time_limit_s: float | None, faults: Faults, stack: ExitStack
 ) -> ProblemContent | None:
     home = f"problems/{problem_id}"
-    places = (f"{home}/{problem_id}.zip", home, problem_id)
-    place = next((place for place in places if (folder / place).exists()), None)
-    if place is None:
+    if not (place := _place_of(folder, problem_id)):
         faults.add(
-            home, f"is missing. A problem's package is {places[0]}, {home}/ or {problem_id}/"
+            home,
+            f"is missing. A problem's package is {home}/{problem_id}.zip, {home}/ or {problem_id}/",
         )
         return None
     path = folder / place

@@ -39,8 +39,8 @@ class Listings:
         self._files = {path.name.lower(): path for path in folder.iterdir()}
         self._handed_out: list[Fields] = []
 
-    def has_file(self, name: str) -> bool:
-        return name in self._files
+    def path_of(self, name: str) -> Path | None:
+        return self._files.get(name)
 
     def file_of(self, kind: str) -> str | None:
         return next((path.name for path in self._paths(kind)), None)

@@ -16,6 +16,8 @@ class GroupRecord:
     id: str
     name: str
     hidden: bool
+    ranking: int
+    wins_medals: bool
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class TeamRecord:
     icpc_id: str | None
     organization_id: str | None
     group_ids: tuple[str, ...]
-    hidden: bool
+    hidden: bool | None  # None: the file does not say
+    guest: bool | None
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,15 @@ def read_roster(listings: Listings) -> Roster:
         ("teams", "teams2.tsv"),
         ("accounts", "accounts.tsv"),
     ):
-        if listings.has_file(file) and not listings.file_of(kind):
+        if listings.path_of(file) and not listings.file_of(kind):
             listings.faults.add(file, f"is not supported. Give {kind}.json or {kind}.yaml")
     groups = [
         GroupRecord(
             id=entry.require("id", identifier) or "",
             name=entry.require("name", values.text) or "",
             hidden=entry.get("hidden", values.boolean) or False,
+            ranking=entry.get("sortorder", values.whole_number(0, 1_000_000)) or 0,
+            wins_medals=entry.get("medals", values.boolean) is not False,
         )
         for entry in listings.entries("groups")
     ]
@@ -113,7 +118,8 @@ def _teams(listings: Listings, groups: set[str], organizations: set[str]) -> lis
             icpc_id=entry.get("icpc_id", values.text),
             organization_id=entry.get("organization_id", _one_of(organizations, "organization")),
             group_ids=entry.get("group_ids", group_ids, "group_id") or (),
-            hidden=entry.get("hidden", values.boolean) or False,
+            hidden=entry.get("hidden", values.boolean),
+            guest=entry.get("guest", values.boolean),
         )
         for entry in listings.entries("teams")
     ]

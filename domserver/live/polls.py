@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from domserver.queries.judging import waiting_work
+from judgehost.contract.messages import Claim
 
 
 class LongPolls:
     """A woken poll is only told to ask again. A host that has gone away so never gets a lease."""
 
     def __init__(self) -> None:
-        self._polls: dict[threading.Event, dict[str, str]] = {}
+        self._polls: dict[threading.Event, Claim] = {}
         self._closed = False
 
     @contextmanager
-    def open(self, languages: dict[str, str]) -> Iterator[threading.Event]:
+    def open(self, offer: Claim) -> Iterator[threading.Event]:
         woken = threading.Event()
-        self._polls[woken] = languages
+        self._polls[woken] = offer
         if self._closed:
             woken.set()
         try:

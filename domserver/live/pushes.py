@@ -10,9 +10,11 @@ from flask_socketio import SocketIO, join_room
 from domserver.auth.audience import JURY, PUBLIC, Audience
 from domserver.auth.sessions import session_audience
 from domserver.errors import NotFoundError
+from domserver.formats.standings_text import score_text
 from domserver.live.scoreboards import SETUP_KINDS
 from domserver.queries import submissions
 from domserver.queries.contests import ContestView, contest_with_key, get_contest
+from domserver.queries.teams import own_team
 from domserver.queries.visibility import sees_problems
 from domserver.storage.events import Change
 from domserver.storage.models import EventKind, Role
@@ -48,17 +50,20 @@ class Pushes:
         submitted = submissions_with(EventKind.SUBMISSION)
         judged = submissions_with(EventKind.JUDGEMENT)
         self._tell_teams(contest, submitted, judged)
-        jury, public = _room(contest, "jury"), _room(contest, "public")
-        if any(change.submission_id for change in changes):
+        jury = _room(contest, "jury")
+        public = [_room(contest, "teams")] + [_room(contest, "public")] * (
+            not contest.options.private
+        )
+        if any(change.submission_id or change.kind is EventKind.JOB for change in changes):
             self._server.emit("results", {}, to=jury)
         # Even the moment of a message would tell how long a frozen submission took to judge.
-        if (submitted and submissions.list_attempts(contest, PUBLIC, submitted)) or (
+        if (submitted and any(submissions.list_attempts(contest, PUBLIC, submitted))) or (
             judged and submissions.with_visible_results(contest, PUBLIC, judged)
         ):
             self._server.emit("results", {}, to=public)
         if setup := {change.kind for change in changes} & _CONTEST_KINDS:
             is_public = sees_problems(contest, PUBLIC) or setup != {EventKind.PROBLEM}
-            self._server.emit("contest", {}, to=[jury, public] if is_public else jury)
+            self._server.emit("contest", {}, to=[jury, *public] if is_public else jury)
 
     def _tell_teams(self, contest: ContestView, submitted: set[int], judged: set[int]) -> None:
         if not submitted and not judged:
@@ -67,10 +72,11 @@ class Pushes:
             team = Audience(Role.TEAM, team_id=whole.team_key)
             for view in submissions.list_submissions(contest, team, keys=[whole.key]):
                 message = {
-                    "id": str(view.number),
+                    "id": view.id,
                     "problem": view.problem_label,
-                    "verdict": view.verdict,
-                    "verdict_name": view.verdict and view.verdict.full_name,
+                    "verdict": view.verdict and view.verdict.id,
+                    "verdict_name": view.verdict and view.verdict.name,
+                    "score": None if view.score is None else score_text(view.score),
                 }
                 self._server.emit("submission", message, to=_room(contest, whole.team_key))
 
@@ -86,10 +92,12 @@ def _join_rooms(wanted: Any = None) -> bool:
     if not isinstance(wanted, dict) or not wanted.get("contest"):
         return True
     try:
-        contest = get_contest(str(wanted["contest"]).replace("\0", ""))
+        contest = get_contest(str(wanted["contest"]).replace("\0", ""), audience)
     except NotFoundError:
         return False
-    join_room(_room(contest, "jury" if audience.is_jury else "public"))
-    if audience.team_id:
+    if audience.team_id and own_team(contest, audience):
+        join_room(_room(contest, "teams"))
         join_room(_room(contest, audience.team_id))
+    else:
+        join_room(_room(contest, "jury" if audience.is_jury else "public"))
     return True

@@ -12,6 +12,7 @@ from domserver.errors import NotFoundError
 from domserver.live.boards import Board
 from domserver.queries.contests import ContestView, contest_with_key
 from domserver.queries.teams import list_groups
+from domserver.queries.visibility import require_standings
 from domserver.storage import events
 from domserver.storage.models import EventKind, db
 
@@ -21,6 +22,7 @@ SETUP_KINDS = (
     EventKind.GROUP,
     EventKind.ORGANIZATION,
     EventKind.TEAM,
+    EventKind.HISTORY,
 )
 
 
@@ -38,6 +40,7 @@ class Scoreboards:
 
         A team gets the public's board: one with its own frozen results would show a false rank.
         """
+        require_standings(contest, audience)
         if group_id and group_id not in (group.id for group in list_groups(contest)):
             raise NotFoundError(f"The contest has no group {group_id!r}.")
         key = (contest.key, JURY if audience.is_jury else PUBLIC, group_id or None)

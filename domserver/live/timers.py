@@ -2,8 +2,10 @@
 
 from domserver import clock
 from domserver.actions.contests import announce_phase
-from domserver.actions.judgehosts import note_unserved_work
+from domserver.actions.judgehosts import note_concerns
 from domserver.actions.queue import LEASE, expire_leases
+from domserver.auth.audience import JURY
+from domserver.live.fleet import speed_concerns
 from domserver.queries import judging
 from domserver.queries.contests import list_contests
 
@@ -15,10 +17,10 @@ MAX_TICK_GAP = LEASE // 2
 class Timers:
     def __init__(self) -> None:
         self._last_tick = self._listening_since = clock.now()
-        self._unserved: dict[str, str] | None = None
+        self._concerns: dict[str, str] | None = None
 
     def tick(self) -> None:
-        for contest in list_contests():
+        for contest in list_contests(JURY):
             if contest.state.phase != contest.announced_phase:
                 announce_phase(contest.key)
         oldest_renewal = judging.oldest_renewal()
@@ -27,21 +29,31 @@ class Timers:
             self._listening_since = now
         if oldest_renewal and oldest_renewal < now - LEASE:
             expire_leases(self._listening_since)
-        if now - self._listening_since > LEASE and (unserved := _unserved(now)) != self._unserved:
-            note_unserved_work(unserved)
-            self._unserved = unserved
+        if now - self._listening_since > LEASE and (concerns := _concerns(now)) != self._concerns:
+            note_concerns(concerns)
+            self._concerns = concerns
         self._last_tick = now
 
 
-def _unserved(now: int) -> dict[str, str]:
-    overdue = [work for work in judging.waiting_work() if work.since < now - UNSERVED_AFTER]
-    hosts = judging.list_judgehosts() if overdue else []
-    offers = [host.status.languages for host in hosts if host.state == "online" and host.status]
-    return {
-        f"{work.contest_id}/{work.language}": (
-            f"Submissions in {work.contest_id} wait, since no judgehost offers {work.language}"
-            + (f" in the contest's version, {work.toolchain}." if work.toolchain else ".")
-        )
-        for work in overdue
-        if not any(map(work.suits, offers))
+def _concerns(now: int) -> dict[str, str]:
+    hosts = {
+        it.name: it.status for it in judging.list_judgehosts() if it.state == "online" and it.status
     }
+    unserved = (
+        _why_unserved(work)
+        for work in judging.waiting_work()
+        if work.since < now - UNSERVED_AFTER and not any(map(work.suits, hosts.values()))
+    )
+    return {message: message for message in unserved} | speed_concerns(hosts)
+
+
+def _why_unserved(work: judging.WaitingWork) -> str:
+    waiting = f"Submissions to {work.problem_id} in {work.contest_id} wait, since"
+    if work.held_because:
+        return f"{waiting} {work.held_because}."
+    offer = work.language
+    if work.toolchain:
+        offer += f" in the contest's version, {work.toolchain}"
+    if work.counts_instructions:
+        return f"{waiting} no judgehost that counts instructions offers {offer}."
+    return f"Submissions in {work.contest_id} wait, since no judgehost offers {offer}."

@@ -1,13 +1,18 @@
-"""Contests and their languages. All of this is public."""
+"""Contests and their languages."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, exists, select
 
 from domserver import clock
+from domserver.auth.audience import JURY, Audience
 from domserver.errors import NotFoundError
+from domserver.options import Options
 from domserver.schedule import Schedule, State
-from domserver.storage.models import Contest, ContestLanguage, db
+from domserver.scoring.judgement_types import JudgementType, judgement_types
+from domserver.storage.models import Contest, ContestLanguage, Participation, db, schedule_of
+from domserver.storage.unfinished import unfinished_work
 from judgehost.contract.languages import Language, all_languages
 
 
@@ -18,23 +23,41 @@ class ContestView:
     name: str
     formal_name: str
     schedule: Schedule
-    penalty_minutes: int
+    options: Options
+    imported_judgement_types: tuple[JudgementType, ...]
+    has_own_starts: bool
     announced_phase: str
 
     @property
     def state(self) -> State:
         return self.schedule.state(clock.now())
 
+    @property
+    def is_scored(self) -> bool:
+        return self.options.scoring != "icpc"
+
+    @cached_property
+    def judgement_types(self) -> dict[str, JudgementType]:
+        return judgement_types(self.options, self.imported_judgement_types)
+
 
 @dataclass(frozen=True)
 class LanguageView:
-    definition: Language
+    id: str
+    name: str
+    definition: Language | None  # None: it came with a history, and cannot be judged here
     toolchain: str | None
 
 
-def list_contests(*conditions: ColumnElement[bool]) -> list[ContestView]:
+def list_contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[ContestView]:
+    """Newest first. A private contest is there only for the jury and its own teams."""
+    takes_part = exists().where(
+        Participation.contest_id == Contest.id, Participation.team_id == (audience.team_id or 0)
+    )
     rows = db.session.execute(
-        select(Contest.__table__).where(*conditions).order_by(Contest.id.desc())
+        select(Contest.__table__, takes_part.label("takes_part"))
+        .where(*conditions)
+        .order_by(Contest.id.desc())
     )
     return [
         ContestView(
@@ -42,29 +65,42 @@ def list_contests(*conditions: ColumnElement[bool]) -> list[ContestView]:
             id=row.external_id,
             name=row.name,
             formal_name=row.formal_name,
-            schedule=Schedule(row.start, row.duration, row.freeze_duration, row.thaw),
-            penalty_minutes=row.penalty_minutes,
+            schedule=schedule_of(row),
+            options=row.options,
+            imported_judgement_types=row.imported_judgement_types,
+            has_own_starts=row.has_own_starts,
             announced_phase=row.announced_phase,
         )
         for row in rows
+        if not row.options.private or audience.is_jury or row.takes_part
     ]
 
 
-def get_contest(contest_id: str) -> ContestView:
-    if found := list_contests(Contest.external_id == contest_id):
+def get_contest(contest_id: str, audience: Audience) -> ContestView:
+    if found := list_contests(audience, Contest.external_id == contest_id):
         return found[0]
     raise NotFoundError(f"There is no contest {contest_id!r}.")
 
 
 def contest_with_key(key: int) -> ContestView:
-    return list_contests(Contest.id == key)[0]
+    return list_contests(JURY, Contest.id == key)[0]
 
 
 def list_languages(contest: ContestView) -> list[LanguageView]:
-    columns = select(ContestLanguage.external_id, ContestLanguage.toolchain)
-    toolchains = dict(db.session.execute(columns.filter_by(contest_id=contest.key)).all())
-    return [
-        LanguageView(language, toolchains[language.id])
-        for language in all_languages().values()
-        if language.id in toolchains
-    ]
+    known = all_languages()
+    places = {language: place for place, language in enumerate(known)}
+    rows = db.session.execute(
+        select(ContestLanguage.external_id, ContestLanguage.name, ContestLanguage.toolchain)
+        .filter_by(contest_id=contest.key)
+        .order_by(ContestLanguage.id)
+    )
+    views = (
+        LanguageView(key, known[key].name if key in known else name or key, known.get(key), version)
+        for key, name, version in rows
+    )
+    return sorted(views, key=lambda view: places.get(view.id, len(places)))
+
+
+def what_blocks_finalizing(contest: ContestView) -> list[str]:
+    """For the jury."""
+    return unfinished_work(db.session, contest.key, contest.schedule, clock.now())

@@ -11,12 +11,14 @@ from domserver.storage.models import (
     Alert,
     Contest,
     ContestLanguage,
+    ContestProblem,
     Job,
     Judgehost,
+    ProblemVersion,
     Submission,
     db,
 )
-from judgehost.contract.messages import LEASE_S, Heartbeat
+from judgehost.contract.messages import LEASE_S, Claim, Heartbeat
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,19 @@ class WaitingWork(NamedTuple):
     contest_id: str
     language: str
     toolchain: str | None
+    problem_id: str
+    held_because: str | None
+    counts_instructions: bool
     jobs: int
     since: int
 
-    def suits(self, languages: dict[str, str]) -> bool:
-        return self.language in languages and self.toolchain in (None, languages[self.language])
+    def suits(self, host: Claim | Heartbeat) -> bool:
+        return (
+            not self.held_because
+            and self.language in host.languages
+            and self.toolchain in (None, host.languages[self.language])
+            and (host.counts_instructions or not self.counts_instructions)
+        )
 
 
 class AlertView(NamedTuple):
@@ -67,12 +77,22 @@ def list_judgehosts() -> list[JudgehostView]:
 
 
 def waiting_work() -> list[WaitingWork]:
-    kind = (Contest.external_id, ContestLanguage.external_id, ContestLanguage.toolchain)
+    kind = (
+        Contest.external_id,
+        ContestLanguage.external_id,
+        ContestLanguage.toolchain,
+        ContestProblem.external_id,
+        ProblemVersion.held_because,
+        ProblemVersion.counts_instructions,
+    )
     rows = db.session.execute(
         select(*kind, func.count(), func.min(Job.queued))
         .select_from(Job)
         .join(ContestLanguage)
         .join(Contest)
+        .join(Submission, Job.submission)
+        .join(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
+        .join(ProblemVersion, ContestProblem.version)
         .where(Job.lease.is_(None))
         .group_by(*kind)
     )

@@ -1,6 +1,8 @@
 """A contest's problems, and the files of theirs that teams may have."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,10 +12,12 @@ from domserver.auth.audience import Audience
 from domserver.errors import NotFoundError
 from domserver.formats.problem_files import render
 from domserver.queries.contests import ContestView
-from domserver.queries.visibility import sees_problems
+from domserver.queries.visibility import sees_problems, sees_statements
+from domserver.scoring.rules import Rules, Worth, rules_for
 from domserver.storage.blobs import BlobStore
 from domserver.storage.models import ContestProblem, ProblemVersion, db
 from domserver.storage.store import current_store
+from judgehost.contract.grading import subtask_maxima
 from judgehost.contract.problem import Blob, Limits, Problem
 from judgehost.contract.text import printable
 
@@ -31,6 +35,9 @@ class ProblemView:
     rgb: str | None
     limits: Limits
     test_count: int
+    worth: Worth
+    voided: bool
+    is_readable: bool
     manifest: str
 
 
@@ -54,6 +61,7 @@ class StatementView:
 def list_problems(contest: ContestView, audience: Audience) -> list[ProblemView]:
     if not sees_problems(contest, audience):
         return []
+    is_readable = sees_statements(contest, audience)
     rows = db.session.execute(
         select(ContestProblem.__table__, ProblemVersion.manifest)
         .join(ProblemVersion, ProblemVersion.id == ContestProblem.version_id)
@@ -65,12 +73,15 @@ def list_problems(contest: ContestView, audience: Audience) -> list[ProblemView]
             key=row.id,
             id=row.external_id,
             label=row.label,
-            name=row.name,
+            name=row.name if is_readable else f"Problem {row.label}",
             ordinal=row.ordinal,
             color=row.color,
             rgb=row.rgb,
             limits=(problem := current_store().blobs.problem(row.manifest)).limits,
             test_count=len(problem.tests),
+            worth=Worth(row.points, _maxima(current_store().blobs, row.manifest)),
+            voided=row.voided,
+            is_readable=is_readable,
             manifest=row.manifest,
         )
         for row in rows
@@ -79,9 +90,18 @@ def list_problems(contest: ContestView, audience: Audience) -> list[ProblemView]
 
 def get_problem(contest: ContestView, audience: Audience, problem_id: str) -> ProblemView:
     for problem in list_problems(contest, audience):
-        if problem.id == problem_id:
+        if problem.id == problem_id and problem.is_readable:
             return problem
-    raise NotFoundError("There is no such problem, or the contest has not started.")
+    raise NotFoundError("There is no such problem, or it is not open to you now.")
+
+
+def rules_of(
+    contest: ContestView, problems: Iterable[ProblemView], with_voided: bool = False
+) -> Rules:
+    worth = {
+        problem.key: problem.worth for problem in problems if with_voided or not problem.voided
+    }
+    return rules_for(contest.options, worth)
 
 
 def get_statement(problem: ProblemView) -> StatementView:
@@ -92,6 +112,11 @@ def problem_file(problem: ProblemView, name: str) -> Path:
     if blob := get_statement(problem).files.get(name):
         return current_store().blobs.path(blob.sha256)
     raise NotFoundError("The problem has no such file.")
+
+
+@lru_cache(maxsize=1024)
+def _maxima(blobs: BlobStore, manifest: str) -> tuple[Decimal | None, ...]:
+    return tuple(maximum for _, maximum in subtask_maxima(blobs.problem(manifest)))
 
 
 @lru_cache(maxsize=256)

@@ -1,39 +1,27 @@
 """Submissions, with the results that the audience may see."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
-import msgspec
-from sqlalchemy import ColumnElement, Select, case, func, select
+from sqlalchemy import Select, case, func, null, select
 
 from domserver.auth.audience import Audience
-from domserver.errors import NotFoundError
 from domserver.queries import visibility
 from domserver.queries.contests import ContestView
-from domserver.scoring.icpc import Attempt
-from domserver.storage.models import (
-    ContestProblem,
-    Job,
-    Judgehost,
-    Judgement,
-    Participation,
-    ProblemVersion,
-    Run,
-    Submission,
-    SubmissionFile,
-    db,
-)
-from domserver.storage.store import current_store
-from judgehost.contract.messages import SourceFile, TestResult
-from judgehost.contract.problem import Limits
-from judgehost.contract.verdicts import Verdict
+from domserver.queries.problems import list_problems, rules_of
+from domserver.scoring.attempts import Attempt, Cell, Outcome
+from domserver.scoring.judgement_types import JudgementType
+from domserver.storage.models import Judgement, Participation, Submission, db
+from domserver.storage.unfinished import in_time
 
 
 class SubmissionView(NamedTuple):
     key: int
+    id: str
     number: int
     time: int
+    contest_time: int
     in_time: bool
     is_open: bool  # the audience may read its source
     language: str
@@ -44,30 +32,13 @@ class SubmissionView(NamedTuple):
     problem_id: str
     problem_label: str
     problem_name: str
-    verdict: Verdict | None
+    verdict: JudgementType | None
+    score: Decimal | None  # None in a contest without scores, and while it is pending
+    subtasks: tuple[Decimal, ...]
     judgement_id: str | None
     judging_started: int | None
     judging_ended: int | None
     max_cpu_s: float | None
-
-
-@dataclass(frozen=True)
-class JuryDetails:
-    judgehost: str | None
-    toolchain: str | None
-    failure: str | None
-    limits: Limits
-    test_count: int
-    results: list[TestResult]
-    is_queued: bool
-
-
-@dataclass(frozen=True)
-class SubmissionDetails:
-    submission: SubmissionView
-    files: list[SourceFile]
-    compile_output: str
-    for_jury: JuryDetails | None
 
 
 def list_submissions(
@@ -77,8 +48,9 @@ def list_submissions(
     only_open: bool = False,
     keys: Collection[int] | None = None,
     number: int | None = None,
+    submission_id: str | None = None,
     judgement_id: str | None = None,
-    problem_id: str | None = None,
+    problem_key: int | None = None,
     before: int | None = None,
     newest: int | None = None,
 ) -> list[SubmissionView]:
@@ -92,50 +64,82 @@ def list_submissions(
         query = query.where(Submission.number < before)
     for column, value in (
         (Submission.number, number),
+        (Submission.external_id, submission_id),
         (Judgement.external_id, judgement_id),
-        (ContestProblem.external_id, problem_id),
+        (Submission.contest_problem_id, problem_key),
     ):
         if value is not None:
             query = query.where(column == value)
     query = query.order_by(Submission.number.desc() if newest else Submission.number).limit(newest)
-    return list(map(SubmissionView._make, db.session.execute(query)))
+    rows = db.session.execute(query).all()
+    if not rows:
+        return []
 
+    problems = {problem.key: problem for problem in list_problems(contest, audience)}
+    rules = rules_of(contest, problems.values(), with_voided=True)
+    types = visibility.shown_types(contest, audience)
 
-def get_details(contest: ContestView, audience: Audience, number: int) -> SubmissionDetails:
-    found = list_submissions(contest, audience, only_open=True, number=number)
-    if not found:
-        raise NotFoundError(f"You have no submission {number} to see.")
-    submission = found[0]
-    files = db.session.execute(
-        select(SubmissionFile.name, SubmissionFile.content)
-        .filter_by(submission_id=submission.key)
-        .order_by(SubmissionFile.name)
-    ).all()
-    judgement = db.session.scalar(select(Judgement).filter_by(external_id=submission.judgement_id))
-    return SubmissionDetails(
-        submission,
-        [SourceFile(*file) for file in files],
-        judgement.compile_output if judgement else "",
-        _jury_details(judgement) if judgement and audience.is_jury else None,
-    )
+    def view_of(row: Any) -> SubmissionView:
+        fields = row._asdict()
+        problem, verdict = problems[fields.pop("problem")], types.get(fields.pop("verdict"))
+        outcome = verdict.outcome if verdict else Outcome.PENDING
+        attempt = Attempt(0, 0, 0, problem.key, outcome, fields.pop("subtasks") or ())
+        is_scored = contest.is_scored and outcome is not Outcome.PENDING
+        return SubmissionView(
+            contest_time=contest.schedule.contest_time(row.time, fields.pop("starts")),
+            problem_id=problem.id,
+            problem_label=problem.label,
+            problem_name=problem.name,
+            verdict=verdict,
+            score=rules.score_of(attempt) if is_scored else None,
+            subtasks=attempt.subtasks,
+            **fields,
+        )
+
+    return list(map(view_of, rows))
 
 
 def list_attempts(
-    contest: ContestView, audience: Audience, keys: Collection[int] | None = None
-) -> list[Attempt]:
+    contest: ContestView,
+    audience: Audience,
+    keys: Collection[int] | None = None,
+    only_open: bool = False,
+) -> Iterator[Attempt]:
     """What scoring is told."""
     query = _joined(
         contest,
         audience,
-        Submission.time - (contest.schedule.start or 0),
+        Submission.time,
+        Participation.starts,
         Submission.number,
         Submission.participation_id,
         Submission.contest_problem_id,
         Judgement.verdict,
-    ).where(visibility.in_time(contest))
+        Judgement.subtasks if contest.options.scoring == "ioi" else null(),
+    ).where(in_time(contest.schedule))
     if keys is not None:
         query = query.where(Submission.id.in_(keys))
-    return list(map(Attempt._make, db.session.connection().execute(query)))
+    if only_open:
+        query = query.where(visibility.is_open_to(audience))
+    outcomes = {name: kind.outcome for name, kind in contest.judgement_types.items()}
+    contest_time = contest.schedule.contest_time
+    for time, start, number, team, problem, verdict, subtasks in db.session.connection().execute(
+        query
+    ):
+        outcome = outcomes.get(verdict, Outcome.PENDING)
+        yield Attempt(contest_time(time, start), number, team, problem, outcome, subtasks or ())
+
+
+def own_cells(contest: ContestView, audience: Audience) -> dict[int, Cell]:
+    """A team's true result on each problem that it has tried, frozen or not."""
+    if not audience.team_id:
+        return {}
+    rules = rules_of(contest, list_problems(contest, audience), with_voided=True)
+    attempts = list(list_attempts(contest, audience, only_open=True))
+    return {
+        problem: rules.cell(attempt for attempt in attempts if attempt.problem == problem)
+        for problem in {attempt.problem for attempt in attempts}
+    }
 
 
 def with_visible_results(
@@ -148,7 +152,7 @@ def with_visible_results(
     return list(db.session.scalars(query))
 
 
-def _joined(contest: ContestView, audience: Audience, *columns: Any) -> Select[Any]:
+def _joined(contest: ContestView, audience: Audience, *columns: Any) -> Select[*tuple[Any, ...]]:
     return (
         select(*columns)
         .select_from(Submission)
@@ -158,52 +162,27 @@ def _joined(contest: ContestView, audience: Audience, *columns: Any) -> Select[A
     )
 
 
-def _views(contest: ContestView, audience: Audience) -> Select[Any]:
-    is_open: ColumnElement[bool] = visibility.is_open_to(audience)
-    return _joined(
-        contest,
-        audience,
-        Submission.id,
-        Submission.number,
-        Submission.time,
-        visibility.in_time(contest).label("in_time"),
-        is_open.label("is_open"),
-        Submission.language,
-        case((is_open, Submission.entry_point)),
-        Participation.team_id,
-        Participation.external_id,
-        func.coalesce(Participation.display_name, Participation.name),
-        ContestProblem.external_id,
-        ContestProblem.label,
-        ContestProblem.name,
-        Judgement.verdict,
-        Judgement.external_id,
-        Judgement.started,
-        Judgement.ended,
-        case((visibility.sees_test_results(audience), Judgement.max_cpu_s)),
-    ).join(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
-
-
-def _jury_details(judgement: Judgement) -> JuryDetails:
-    version = db.session.get_one(ProblemVersion, judgement.version_id)
-    problem = current_store().blobs.problem(version.manifest)
-    runs = db.session.execute(
-        select(Run.__table__).filter_by(judgement_id=judgement.id).order_by(Run.ordinal)
-    )
-    return JuryDetails(
-        judgehost=db.session.scalar(select(Judgehost.name).filter_by(id=judgement.judgehost_id)),
-        toolchain=judgement.toolchain,
-        failure=judgement.failure,
-        limits=problem.limits,
-        test_count=len(problem.tests),
-        results=[
-            msgspec.convert(
-                {**run._mapping, **run.details, "name": problem.tests[run.ordinal - 1].name},
-                TestResult,
-            )
-            for run in runs
-        ],
-        is_queued=bool(
-            db.session.scalar(select(Job.id).filter_by(submission_id=judgement.submission_id))
-        ),
-    )
+def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]:
+    is_open = visibility.is_open_to(audience)
+    columns = {
+        "key": Submission.id,
+        "id": Submission.external_id,
+        "number": Submission.number,
+        "time": Submission.time,
+        "starts": Participation.starts,
+        "in_time": in_time(contest.schedule),
+        "is_open": is_open,
+        "language": Submission.language,
+        "entry_point": case((is_open, Submission.entry_point)),
+        "team_key": Participation.team_id,
+        "team_id": Participation.external_id,
+        "team_name": func.coalesce(Participation.display_name, Participation.name),
+        "problem": Submission.contest_problem_id,
+        "verdict": Judgement.verdict,
+        "subtasks": Judgement.subtasks,
+        "judgement_id": Judgement.external_id,
+        "judging_started": Judgement.started,
+        "judging_ended": Judgement.ended,
+        "max_cpu_s": case((visibility.sees_test_results(audience), Judgement.max_cpu_s)),
+    }
+    return _joined(contest, audience, *(column.label(name) for name, column in columns.items()))

@@ -1,4 +1,4 @@
-"""The teams in a contest."""
+"""The teams in a contest, with their groups and organisations."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -7,7 +7,16 @@ from sqlalchemy import ColumnElement, select
 
 from domserver.auth.audience import Audience
 from domserver.queries.contests import ContestView
+from domserver.schedule import Window
 from domserver.storage.models import Group, Organization, Participation, TeamStatus, db, memberships
+
+
+class GroupView(NamedTuple):
+    id: str
+    name: str
+    hidden: bool
+    ranking: int
+    wins_medals: bool
 
 
 class TeamView(NamedTuple):
@@ -19,17 +28,26 @@ class TeamView(NamedTuple):
     icpc_id: str | None
     organization_id: str | None
     organization_name: str | None
-    group_ids: list[str]
-    hidden: bool
+    status: TeamStatus
+    window: Window | None
+    groups: tuple[GroupView, ...]
 
     @property
     def shown_name(self) -> str:
         return self.display_name or self.name
 
+    @property
+    def is_listed(self) -> bool:
+        shown = self.status in (TeamStatus.ACTIVE, TeamStatus.GUEST)
+        return shown and not any(group.hidden for group in self.groups)
 
-class GroupView(NamedTuple):
-    id: str
-    name: str
+    @property
+    def is_ranked(self) -> bool:
+        return self.is_listed and self.status is TeamStatus.ACTIVE
+
+    @property
+    def ranking(self) -> int:
+        return max((group.ranking for group in self.groups), default=0)
 
 
 class OrganizationView(NamedTuple):
@@ -43,14 +61,23 @@ def list_teams(contest: ContestView, team_id: str | None = None) -> list[TeamVie
     return _teams(contest, *([Participation.external_id == team_id] if team_id else []))
 
 
+def adjusted_teams(contest: ContestView) -> list[TeamView]:
+    """Those with another status or other times than the usual."""
+    unusual = (Participation.status != TeamStatus.ACTIVE) | Participation.window.is_not(None)
+    return _teams(contest, unusual)
+
+
 def own_team(contest: ContestView, audience: Audience) -> TeamView | None:
     found = _teams(contest, Participation.team_id == audience.team_id) if audience.team_id else []
     return found[0] if found else None
 
 
+_GROUP_COLUMNS = (Group.external_id, Group.name, Group.hidden, Group.ranking, Group.wins_medals)
+
+
 def list_groups(contest: ContestView) -> list[GroupView]:
-    query = select(Group.external_id, Group.name).filter_by(contest_id=contest.key)
-    return [GroupView(*row) for row in db.session.execute(query.order_by(Group.id))]
+    query = select(*_GROUP_COLUMNS).filter_by(contest_id=contest.key).order_by(Group.id)
+    return list(map(GroupView._make, db.session.execute(query)))
 
 
 def list_organizations(contest: ContestView) -> list[OrganizationView]:
@@ -62,19 +89,16 @@ def list_organizations(contest: ContestView) -> list[OrganizationView]:
 
 def _teams(contest: ContestView, *conditions: ColumnElement[bool]) -> list[TeamView]:
     chosen = (Participation.contest_id == contest.key, *conditions)
-    group_ids: dict[int, list[str]] = defaultdict(list)
-    in_hidden_group = set()
-    for key, group_id, hidden in db.session.execute(
-        select(Participation.id, Group.external_id, Group.hidden)
+    groups: dict[int, tuple[GroupView, ...]] = defaultdict(tuple)
+    for key, *group in db.session.execute(
+        select(Participation.id, *_GROUP_COLUMNS)
         .select_from(memberships)
         .join(Participation)
         .join(Group)
         .where(*chosen)
         .order_by(Group.id)
     ):
-        group_ids[key].append(group_id)
-        if hidden:
-            in_hidden_group.add(key)
+        groups[key] += (GroupView._make(group),)
     rows = db.session.execute(
         select(
             Participation.id,
@@ -86,14 +110,10 @@ def _teams(contest: ContestView, *conditions: ColumnElement[bool]) -> list[TeamV
             Organization.external_id,
             Organization.name,
             Participation.status,
+            Participation.window,
         )
         .outerjoin(Participation.organization)
         .where(*chosen)
         .order_by(Participation.id)
     )
-    return [
-        TeamView._make(
-            (key, *names, group_ids[key], status is not TeamStatus.ACTIVE or key in in_hidden_group)
-        )
-        for key, *names, status in rows
-    ]
+    return [TeamView._make((*row, groups[row[0]])) for row in rows]

@@ -1,79 +1,123 @@
 """A ranking that takes one changed attempt in logarithmic time."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from sortedcontainers import SortedList
 
-from domserver.scoring.icpc import Attempt, Cell, IcpcRules, Total
+from domserver.scoring.attempts import Attempt, Cell, Outcome, Total
+from domserver.scoring.rules import Rules
 
 
 class Row(NamedTuple):
-    rank: int
+    rank: int | None  # None for a guest
     team: int
     total: Total
-    cells: Mapping[int, Cell]  # by problem, for those that the team has tried
+    cells: Mapping[int, Cell]  # by problem, for those that the team has tried; never changed
+
+
+@dataclass
+class Statistics:
+    """Of one problem."""
+
+    solvers: int = 0
+    judged: int = 0
+    pending: int = 0
+
+    def add(self, cell: Cell, sign: int) -> None:
+        self.solvers += sign * cell.solved
+        self.judged += sign * cell.judged
+        self.pending += sign * cell.pending
 
 
 class Standings:
-    def __init__(self, rules: IcpcRules, teams: Sequence[int], attempts: Iterable[Attempt]) -> None:
-        """Teams that tie are listed in the order given. Attempts of other teams are ignored."""
-        self._rules = rules
+    def __init__(
+        self,
+        rules: Rules,
+        teams: Sequence[int],
+        attempts: Iterable[Attempt],
+        guests: Collection[int] = frozenset(),
+    ) -> None:
+        """Teams that tie are listed in the order given. Guests are listed, but take no rank.
+
+        Attempts of other teams, and on problems that the rules do not know, are ignored.
+        """
+        self.rules = rules
+        self.statistics = {problem: Statistics() for problem in rules.worth}
+        self._guests = guests
         self._place_in_ties = {team: place for place, team in enumerate(teams)}
-        self._attempts: dict[tuple[int, int], dict[int, Attempt]] = defaultdict(dict)
+        self._attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
         self._cells: dict[int, dict[int, Cell]] = {team: {} for team in teams}
-        self._contenders: dict[int, SortedList[Attempt]] = defaultdict(SortedList)
-        self.solve_counts: Counter[int] = Counter()
-        for attempt in attempts:
-            if attempt.team in self._cells:
-                self._attempts[attempt.team, attempt.problem][attempt.number] = attempt
-        for team, problem in self._attempts:
-            self._score_cell(team, problem)
+        for attempt in filter(self._counts, attempts):
+            self._attempts[attempt.team, attempt.problem].append(attempt)
+
+        contenders: dict[int, list[Attempt]] = {problem: [] for problem in rules.worth}
+        for (team, problem), its_attempts in self._attempts.items():
+            cell = self._cells[team][problem] = rules.cell(its_attempts)
+            self.statistics[problem].add(cell, 1)
+            if cell.contender and team not in guests:
+                contenders[problem].append(cell.contender)
+        self._contenders = {problem: SortedList(found) for problem, found in contenders.items()}
         self._totals = {team: rules.total(cells.values()) for team, cells in self._cells.items()}
-        self._ranking = SortedList(map(self._entry, teams))
+        self._listed = SortedList(map(self._entry, teams))
+        self._listed_guests = SortedList(self._entry(team) for team in teams if team in guests)
 
     def __len__(self) -> int:
-        return len(self._ranking)
+        return len(self._listed)
+
+    def __contains__(self, team: int) -> bool:
+        return team in self._cells
 
     def record(self, attempt: Attempt) -> bool:
         """Adds an attempt, or replaces the one with its number. False if that is no news."""
-        team = attempt.team
-        known = self._attempts.get((team, attempt.problem), {}).get(attempt.number)
-        if team not in self._cells or attempt == known:
+        team, problem = attempt.team, attempt.problem
+        if not self._counts(attempt) or attempt in self._attempts[team, problem]:
             return False
-        self._ranking.remove(self._entry(team))
-        self._attempts[team, attempt.problem][attempt.number] = attempt
-        self._score_cell(team, attempt.problem)
-        self._totals[team] = self._rules.total(self._cells[team].values())
-        self._ranking.add(self._entry(team))
+        others = (it for it in self._attempts[team, problem] if it.number != attempt.number)
+        attempts = self._attempts[team, problem] = [*others, attempt]
+        old, new = self._cells[team].get(problem, Cell()), self.rules.cell(attempts)
+        self.statistics[problem].add(old, -1)
+        self.statistics[problem].add(new, 1)
+        if old.contender and team not in self._guests:
+            self._contenders[problem].remove(old.contender)
+        if new.contender and team not in self._guests:
+            self._contenders[problem].add(new.contender)
+
+        lists = (self._listed, self._listed_guests) if team in self._guests else (self._listed,)
+        for listed in lists:
+            listed.remove(self._entry(team))
+        self._cells[team] = {**self._cells[team], problem: new}
+        self._totals[team] = self.rules.total(self._cells[team].values())
+        for listed in lists:
+            listed.add(self._entry(team))
         return True
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        return (self._row(entry[-1]) for entry in self._ranking.islice(start, stop))
+        return (self.row_of(entry[-1]) for entry in self._listed.islice(start, stop))
 
-    def row_of(self, team: int) -> Row | None:
-        return self._row(team) if team in self._cells else None
+    def in_order(self, teams: Iterable[int]) -> list[int]:
+        return sorted((team for team in teams if team in self._cells), key=self._entry)
 
-    def first_to_solve(self) -> dict[int, int]:
-        """The team, by problem. Nobody is first while an earlier attempt is pending."""
-        earliest = (contenders[0] for contenders in self._contenders.values() if contenders)
-        return {attempt.problem: attempt.team for attempt in earliest if not attempt.is_pending}
-
-    def _entry(self, team: int) -> tuple[int, ...]:
-        return *self._totals[team].order, self._place_in_ties[team], team
-
-    def _row(self, team: int) -> Row:
+    def row_of(self, team: int) -> Row:
         total = self._totals[team]
-        return Row(self._ranking.bisect_left(total.order) + 1, team, total, dict(self._cells[team]))
-
-    def _score_cell(self, team: int, problem: int) -> None:
-        old = self._cells[team].get(problem, Cell())
-        new = self._cells[team][problem] = self._rules.cell(self._attempts[team, problem].values())
-        if old.contender:
-            self._contenders[problem].remove(old.contender)
-        if new.contender:
-            self._contenders[problem].add(new.contender)
-        self.solve_counts[problem] += (new.solved_minute is not None) - (
-            old.solved_minute is not None
+        better = self._listed.bisect_left(total.order) - self._listed_guests.bisect_left(
+            total.order
         )
+        return Row(None if team in self._guests else better + 1, team, total, self._cells[team])
+
+    def place_of(self, team: int) -> int:
+        """Its row's index."""
+        return self._listed.bisect_left(self._entry(team))
+
+    def first_to_solve(self) -> dict[int, Attempt]:
+        """By problem. Nobody is first while an earlier attempt is pending."""
+        earliest = (contenders[0] for contenders in self._contenders.values() if contenders)
+        return {it.problem: it for it in earliest if it.outcome is not Outcome.PENDING}
+
+    def _counts(self, attempt: Attempt) -> bool:
+        return attempt.team in self._cells and attempt.problem in self.statistics
+
+    def _entry(self, team: int) -> tuple[Any, ...]:
+        return *self._totals[team].order, self._place_in_ties[team], team

@@ -3,15 +3,20 @@
 Every change here needs a migration. Instants and spans are milliseconds, as in `clock`.
 """
 
-from enum import StrEnum
+from dataclasses import fields
+from decimal import Decimal
+from enum import IntEnum, StrEnum
 from typing import Annotated, Any
 
+import msgspec
 import sqlalchemy as sa
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from domserver.schedule import Schedule
+from domserver.options import Options
+from domserver.schedule import Schedule, Window
+from domserver.scoring.judgement_types import JudgementType
 from judgehost.contract.verdicts import Verdict
 
 Key = Annotated[int, mapped_column(primary_key=True)]
@@ -27,7 +32,9 @@ class Role(StrEnum):
 
 class TeamStatus(StrEnum):
     ACTIVE = "active"
+    GUEST = "guest"  # listed, but without a rank or awards
     HIDDEN = "hidden"
+    DISQUALIFIED = "disqualified"
 
 
 class Mode(StrEnum):
@@ -35,11 +42,13 @@ class Mode(StrEnum):
     RUN = "run"
 
 
-class Lane(StrEnum):
-    CONTEST = "contest"
-    RUN = "run"
-    PRACTICE = "practice"
-    REJUDGE = "rejudge"
+class Lane(IntEnum):
+    """The lower goes first."""
+
+    CONTEST = 10
+    RUN = 20
+    PRACTICE = 30
+    REJUDGE = 40
 
 
 class EventKind(StrEnum):
@@ -53,9 +62,28 @@ class EventKind(StrEnum):
     ACCOUNT = "account"
     SUBMISSION = "submission"
     JUDGEMENT = "judgement"
+    HISTORY = "history"  # any number of submissions and judgements, imported at once
     JOB = "job"
     JUDGEHOST = "judgehost"
     ALERT = "alert"
+
+
+class Typed(sa.TypeDecorator[Any]):
+    """An immutable value of a type that msgspec knows, stored as JSON text."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._decoder = msgspec.json.Decoder(kind)
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else msgspec.json.encode(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return None if value is None else self._decoder.decode(value)
 
 
 class Base(DeclarativeBase):
@@ -70,7 +98,8 @@ class Base(DeclarativeBase):
     )
     type_annotation_map = {  # noqa: RUF012
         str: sa.Text,
-        dict[str, Any]: sa.JSON,
+        dict[str, Any]: Typed(dict[str, Any]),
+        Decimal: Typed(Decimal),
         StrEnum: sa.Enum(
             StrEnum, native_enum=False, length=32, values_callable=lambda kind: list(map(str, kind))
         ),
@@ -92,13 +121,27 @@ class Contest(Base):
     duration: Mapped[Millis]
     freeze_duration: Mapped[Millis | None] = mapped_column()
     thaw: Mapped[Millis | None]
-    penalty_minutes: Mapped[int]
+    outages: Mapped[tuple[tuple[int, int], ...]] = mapped_column(
+        Typed(tuple[tuple[int, int], ...]), default=()
+    )
+    finalized: Mapped[Millis | None]
+    options: Mapped[Options] = mapped_column(Typed(Options))
+    imported_judgement_types: Mapped[tuple[JudgementType, ...]] = mapped_column(
+        Typed(tuple[JudgementType, ...]), default=()
+    )
+    # These two follow from the participations. `actions.scheduling` keeps them.
+    last_window_end: Mapped[Millis | None]
+    has_own_starts: Mapped[bool] = mapped_column(default=False)
     announced_phase: Mapped[str] = mapped_column(default="waiting")
     last_submission_number: Mapped[int] = mapped_column(default=0)
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(self.start, self.duration, self.freeze_duration, self.thaw)
+        return schedule_of(self)
+
+
+def schedule_of(row: Any) -> Schedule:
+    return Schedule(*(getattr(row, field.name) for field in fields(Schedule)))
 
 
 class ContestPart(Base):
@@ -119,6 +162,7 @@ class ContestLanguage(ContestPart):
     __tablename__ = "contest_languages"
     __table_args__ = (_unique_in_contest(),)
 
+    name: Mapped[str | None]  # only for one that came with a history, and cannot be judged here
     # Set by the first host that takes work in the language. Hosts with another then do not.
     toolchain: Mapped[str | None]
 
@@ -138,6 +182,8 @@ class Group(ContestPart):
 
     name: Mapped[str]
     hidden: Mapped[bool]
+    ranking: Mapped[int]  # groups with the same number are ranked together
+    wins_medals: Mapped[bool]
 
 
 class Team(Base):
@@ -168,6 +214,11 @@ class Participation(ContestPart):
     icpc_id: Mapped[str | None]
     status: Mapped[TeamStatus]
     organization_id: Mapped[int | None] = mapped_column(ForeignKey("organizations.id"))
+    window: Mapped[Window | None] = mapped_column(Typed(Window))
+    # The window's instants, for queries. `actions.scheduling` keeps them.
+    starts: Mapped[Millis | None]
+    freezes: Mapped[Millis | None]
+    ends: Mapped[Millis | None]
 
     team: Mapped[Team] = relationship()
     organization: Mapped[Organization | None] = relationship()
@@ -209,6 +260,9 @@ class ProblemVersion(Base):
     manifest: Mapped[str]  # the blob with the problem model, limits included
     upload: Mapped[str]  # the blob that lists the package's files as they came
     created: Mapped[Millis]
+    # What the queue must know of the manifest.
+    held_because: Mapped[str | None]
+    counts_instructions: Mapped[bool]
 
     problem: Mapped[Problem] = relationship()
 
@@ -222,6 +276,8 @@ class ContestProblem(ContestPart):
     ordinal: Mapped[int]
     color: Mapped[str | None]
     rgb: Mapped[str | None]
+    points: Mapped[Decimal | None]
+    voided: Mapped[bool] = mapped_column(default=False)
     version_id: Mapped[int] = mapped_column(ForeignKey("problem_versions.id"))
 
     version: Mapped[ProblemVersion] = relationship()
@@ -231,11 +287,12 @@ class Submission(Base):
     """Practice has no contest, and so no number, participation or contest problem."""
 
     __tablename__ = "submissions"
-    __table_args__ = (_unique_in_contest("number"),)
+    __table_args__ = (_unique_in_contest("number"), _unique_in_contest())
 
     id: Mapped[Key]
     contest_id: Mapped[ContestKey | None]
-    number: Mapped[int | None]  # its id in the API
+    number: Mapped[int | None]
+    external_id: Mapped[str | None]  # the number, unless a history gave another
     participation_id: Mapped[int | None] = mapped_column(
         ForeignKey("participations.id"), index=True
     )
@@ -275,12 +332,12 @@ class Job(Base):
     """A submission that awaits a judgement. The row goes when the judgement comes."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "lease", "id"),)
+    __table_args__ = (Index(None, "lease", "lane", "id"),)
 
     id: Mapped[Key]
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), unique=True)
     contest_language_id: Mapped[int | None] = mapped_column(ForeignKey("contest_languages.id"))
-    lane: Mapped[Lane]
+    lane: Mapped[Lane] = mapped_column(sa.SmallInteger)
     queued: Mapped[Millis]
     failed_tries: Mapped[int] = mapped_column(default=0)
 
@@ -306,10 +363,11 @@ class Judgement(Base):
     )
 
     id: Mapped[Key]
-    external_id: Mapped[str] = mapped_column(unique=True)  # random, so it reveals no count
+    external_id: Mapped[str] = mapped_column(index=True)  # random, so it reveals no count
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
     is_current: Mapped[bool]
-    verdict: Mapped[Verdict]
+    verdict: Mapped[str]  # the id of one of the contest's judgement types
+    subtasks: Mapped[tuple[Decimal, ...] | None] = mapped_column(Typed(tuple[Decimal, ...]))
     started: Mapped[Millis]
     ended: Mapped[Millis]
     version_id: Mapped[int | None] = mapped_column(ForeignKey("problem_versions.id"))

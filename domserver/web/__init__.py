@@ -6,7 +6,16 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from domserver.auth.guards import is_api_request
 from domserver.errors import RefusedError
-from domserver.web import accounts, formatting, jury, problems, scoreboard, submissions
+from domserver.web import (
+    accounts,
+    adjustments,
+    formatting,
+    jury,
+    problems,
+    results,
+    scoreboard,
+    submissions,
+)
 
 
 def register(app: Flask) -> None:
@@ -19,7 +28,7 @@ def register(app: Flask) -> None:
     CSRFProtect(app)
     app.before_request(_check_csrf_token)
     formatting.register(app)
-    for module in (accounts, scoreboard, problems, submissions, jury):
+    for module in (accounts, scoreboard, problems, submissions, jury, adjustments, results):
         app.register_blueprint(module.blueprint)
 
 

@@ -18,7 +18,7 @@ blueprint = Blueprint("accounts", __name__)
 @allow(Access.EVERYONE)
 def home() -> ResponseReturnValue:
     """Goes straight to the contest, where only one can be meant."""
-    contests = list_contests()
+    contests = list_contests(audience())
     meant = [it for it in contests if own_team(it, audience())] or contests
     if len(meant) == 1:
         return redirect(url_for("scoreboard.contest_home", contest_id=meant[0].id))
@@ -28,7 +28,7 @@ def home() -> ResponseReturnValue:
 @blueprint.get("/contests")
 @allow(Access.EVERYONE)
 def contests() -> str:
-    return render_template("contests.html", contests=list_contests())
+    return render_template("contests.html", contests=list_contests(audience()))
 
 
 @blueprint.route("/login", methods=["GET", "POST"])

@@ -9,10 +9,14 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
 
 from domserver import clock
+from domserver.auth.audience import PUBLIC
 from domserver.auth.guards import audience
+from domserver.formats import standings_text
 from domserver.formats.times import format_instant, format_span, to_datetime
 from domserver.queries.judging import count_alerts
 from domserver.queries.teams import own_team
+from domserver.queries.visibility import is_frozen_for
+from domserver.schedule import Window
 from judgehost.contract.languages import all_languages
 from judgehost.contract.messages import SourceFile
 
@@ -27,11 +31,17 @@ def register(app: Flask) -> None:
         own_team=own_team,
         count_alerts=count_alerts,
         is_refresh=lambda: "Juryroom-Refresh" in request.headers,
+        is_frozen=lambda contest: is_frozen_for(contest, PUBLIC),
+        cell_text=standings_text.cell_text,
+        time_text=standings_text.time_text,
+        total_titles=standings_text.total_titles,
+        no_window=Window(),
         now=lambda: clock.now(),
         new_client_token=secrets.token_urlsafe,
     )
     app.jinja_env.filters.update(
         span=lambda span: format_span(span, fraction=False),
+        score=standings_text.score_text,
         instant=_instant,
         language_name=lambda it: all_languages()[it].name if it in all_languages() else it,
         highlighted=_highlighted,

@@ -1,12 +1,14 @@
-"""What the jury watches and does: alerts, judgehosts, retries and the thaw."""
+"""What the jury watches: alerts, the queue and the judgehosts."""
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from domserver.actions import alerts, contests, queue
+from domserver.actions import alerts, contests
+from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.queries import judging
-from domserver.queries.contests import get_contest, list_contests, list_languages
+from domserver.queries.contests import list_contests, list_languages
+from domserver.web.context import requested_contest
 from domserver.web.submissions import NUMBER
 
 blueprint = Blueprint("jury", __name__)
@@ -15,7 +17,7 @@ blueprint = Blueprint("jury", __name__)
 @blueprint.get("/jury")
 @allow(Access.JURY)
 def overview() -> str:
-    all_contests = list_contests()
+    all_contests = list_contests(JURY)
     return render_template(
         "judging.html",
         # Keeps the tabs of the contest that the jury came from.
@@ -39,25 +41,11 @@ def dismiss(number: int) -> ResponseReturnValue:
     return _to_overview()
 
 
-@blueprint.post(f"/contests/<contest_id>/submissions/{NUMBER}/retry")
-@allow(Access.JURY)
-def retry(contest_id: str, number: int) -> ResponseReturnValue:
-    queue.retry(get_contest(contest_id).key, number)
-    return redirect(url_for("submissions.show", contest_id=contest_id, number=number), 303)
-
-
 @blueprint.post("/contests/<contest_id>/languages/<language>/release")
 @allow(Access.ADMINS)
 def release_toolchain(contest_id: str, language: str) -> ResponseReturnValue:
-    contests.release_toolchain(get_contest(contest_id).key, language)
+    contests.release_toolchain(requested_contest().key, language)
     return _to_overview()
-
-
-@blueprint.post("/contests/<contest_id>/thaw")
-@allow(Access.ADMINS)
-def thaw(contest_id: str) -> ResponseReturnValue:
-    contests.thaw(get_contest(contest_id).key)
-    return redirect(url_for("scoreboard.public", contest_id=contest_id), 303)
 
 
 def _to_overview() -> ResponseReturnValue:

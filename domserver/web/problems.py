@@ -8,15 +8,17 @@ from flask.typing import ResponseReturnValue
 from domserver.actions.submitting import Upload, submit
 from domserver.auth.guards import Access, allow, audience, received_at
 from domserver.errors import RefusedError
-from domserver.queries.contests import ContestView, get_contest, list_languages
+from domserver.queries.contests import ContestView, list_languages
 from domserver.queries.problems import (
     ProblemView,
     get_problem,
     get_statement,
     list_problems,
     problem_file,
+    rules_of,
 )
-from domserver.queries.submissions import list_submissions
+from domserver.queries.submissions import list_submissions, own_cells
+from domserver.web.context import requested_contest
 from judgehost.contract.messages import SourceFile
 
 blueprint = Blueprint("problems", __name__, url_prefix="/contests/<contest_id>/problems")
@@ -27,10 +29,14 @@ _SHOWN_TYPES = {".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
 @blueprint.get("")
 @allow(Access.EVERYONE)
 def index(contest_id: str) -> str:
-    contest = get_contest(contest_id)
-    own = list_submissions(contest, audience(), only_open=True) if audience().team_id else []
+    contest = requested_contest()
+    problems = list_problems(contest, audience())
     return render_template(
-        "problems.html", contest=contest, problems=list_problems(contest, audience()), own=own
+        "problems.html",
+        contest=contest,
+        problems=problems,
+        rules=rules_of(contest, problems, with_voided=True),
+        cells=own_cells(contest, audience()),
     )
 
 
@@ -38,14 +44,14 @@ def index(contest_id: str) -> str:
 @blueprint.get("/<problem_id>/", strict_slashes=True)
 @allow(Access.EVERYONE)
 def show(contest_id: str, problem_id: str) -> str:
-    contest = get_contest(contest_id)
+    contest = requested_contest()
     return _page(contest, get_problem(contest, audience(), problem_id))
 
 
 @blueprint.post("/<problem_id>/")
 @allow(Access.TEAMS)
 def post(contest_id: str, problem_id: str) -> ResponseReturnValue:
-    contest = get_contest(contest_id)
+    contest = requested_contest()
     problem = get_problem(contest, audience(), problem_id)
     try:
         number = submit(contest.key, audience(), _upload(problem))
@@ -58,7 +64,7 @@ def post(contest_id: str, problem_id: str) -> ResponseReturnValue:
 @blueprint.get("/<problem_id>/<path:path>")
 @allow(Access.EVERYONE)
 def file(contest_id: str, problem_id: str, path: str) -> Response:
-    blob = problem_file(get_problem(get_contest(contest_id), audience(), problem_id), path)
+    blob = problem_file(get_problem(requested_contest(), audience(), problem_id), path)
     named = PurePosixPath(path)
     is_shown = named.parts[0] == "statement" and named.suffix.lower() in _SHOWN_TYPES
     response = send_file(blob, as_attachment=not is_shown, download_name=named.name, etag=blob.name)
@@ -93,14 +99,14 @@ def _page(contest: ContestView, problem: ProblemView, error: str | None = None) 
     own = []
     if audience().team_id:
         own = list_submissions(
-            contest, audience(), only_open=True, problem_id=problem.id, newest=20
+            contest, audience(), only_open=True, problem_key=problem.key, newest=20
         )
     return render_template(
         "problem.html",
         contest=contest,
         problem=problem,
         statement=get_statement(problem),
-        languages=list_languages(contest),
+        languages=[it for it in list_languages(contest) if it.definition],
         own=own,
         submitted=request.args.get("submitted", type=int),
         error=error,

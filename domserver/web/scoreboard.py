@@ -1,27 +1,36 @@
 """The scoreboard page."""
 
-from flask import Blueprint, get_template_attribute, redirect, render_template, request, url_for
+from collections.abc import Mapping
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from domserver.auth.audience import JURY, PUBLIC, Audience
 from domserver.auth.guards import Access, allow, audience
+from domserver.live.boards import Board, Ranking
 from domserver.live.hub import current_hub
-from domserver.queries.contests import get_contest
 from domserver.queries.teams import own_team
-from domserver.queries.visibility import is_frozen_for
+from domserver.queries.visibility import sees_standings
+from domserver.web.context import requested_contest
+from domserver.web.tables import table_of
 
 blueprint = Blueprint("scoreboard", __name__)
 
-PAGE_SIZE = 200
+PAGE_SIZE = 100
+_FILTERS = ("group", "organization", "search")
 
 
 @blueprint.get("/contests/<contest_id>")
 @allow(Access.EVERYONE)
 def contest_home(contest_id: str) -> ResponseReturnValue:
+    contest = requested_contest()
     if audience().is_jury:
         page = "submissions.index"
+    elif own_team(contest, audience()) or not sees_standings(contest, PUBLIC):
+        page = "problems.index"
     else:
-        page = "problems.index" if own_team(get_contest(contest_id), audience()) else ".public"
+        page = ".public"
     return redirect(url_for(page, contest_id=contest_id))
 
 
@@ -29,36 +38,75 @@ def contest_home(contest_id: str) -> ResponseReturnValue:
 @allow(Access.EVERYONE)
 def public(contest_id: str) -> str:
     """The same for the jury as for anyone, since it may be their browser on the projector."""
-    return _page(contest_id, PUBLIC)
+    return _page(PUBLIC)
 
 
 @blueprint.get("/contests/<contest_id>/jury/scoreboard")
 @allow(Access.JURY)
 def unfrozen(contest_id: str) -> str:
-    return _page(contest_id, JURY)
+    return _page(JURY)
 
 
-def _page(contest_id: str, shown_as: Audience) -> str:
-    contest = get_contest(contest_id)
-    team = own_team(contest, audience())
-    render_rows = get_template_attribute("scoreboard_rows.html", "rows")
+def _page(shown_as: Audience) -> str:
+    contest = requested_contest()
+    if not sees_standings(contest, shown_as):
+        return render_template("scoreboard_hidden.html", contest=contest)
+    projector = "projector" in request.args
+    own = None if projector else own_team(contest, audience())
+    filters = {name: text for name in _FILTERS if (text := request.args.get(name, "").strip())}
     with current_hub().scoreboards.read(contest, shown_as) as board:
-        pages = max(1, -(-len(board.standings) // PAGE_SIZE))
+        ranking = _ranking(board, own.key if own else None, filters)
+        standings = ranking.standings
+        found = _filtered(board, ranking, filters) if filters else None
+        count = len(standings if found is None else found)
+        pages = max(1, -(-count // PAGE_SIZE))
         page = min(max(request.args.get("page", 1, type=int), 1), pages)
-        shown = board.standings.rows((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
-        rows = board.derived(("page", page), lambda: render_rows(board, shown))
-        own_row = team and board.standings.row_of(team.key)
-        own_row = own_row and render_rows(board, [own_row])
-        solve_counts = board.standings.solve_counts.copy()
+        span = ((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
+        teams = (
+            [row.team for row in standings.rows(*span)] if found is None else found[slice(*span)]
+        )
+        own_page = None
+        if own and own.key in standings and own.key not in teams:
+            teams = standings.in_order([*teams, own.key])
+            own_page = standings.place_of(own.key) // PAGE_SIZE + 1
+        table = table_of(board, ranking, teams, own.key if own else None)
     return render_template(
         "scoreboard.html",
         contest=contest,
-        problems=board.problems,
-        rows=rows,
-        own_row=own_row,
-        solve_counts=solve_counts,
+        board=board,
+        ranking=ranking,
+        table=table,
+        filters=filters,
+        count=count,
         page=page,
         pages=pages,
+        own_page=own_page,
+        projector=projector,
         for_jury=shown_as.is_jury,
-        frozen=is_frozen_for(contest, PUBLIC),
     )
+
+
+def _ranking(board: Board, own_team_key: int | None, filters: dict[str, str]) -> Ranking:
+    """That of the group asked for, or the one asked for, or the team's own, or the main one."""
+    for group in board.group_members:
+        if group.id == filters.get("group") and group.ranking > board.ranking().number:
+            return board.rankings.get(group.ranking) or board.ranking()
+    number = request.args.get("ranking", type=int)
+    return (number is None and board.ranking_of(own_team_key or 0)) or board.ranking(number)
+
+
+def _filtered(board: Board, ranking: Ranking, filters: dict[str, str]) -> list[int]:
+    def find() -> list[int]:
+        members: dict[str, Mapping[Any, list[int]]] = {
+            "group": board.group_members,
+            "organization": board.organization_members,
+        }
+        matches = [
+            board.search(text)
+            if name == "search"
+            else next((teams for it, teams in members[name].items() if it.id == text), [])
+            for name, text in filters.items()
+        ]
+        return ranking.standings.in_order(set(matches[0]).intersection(*matches[1:]))
+
+    return board.derived(("filtered", ranking.number, *filters.items()), find)

@@ -7,7 +7,8 @@ def unsupported_by_judge(problem: Problem) -> str | None:
     """Why judging this problem must not give a verdict, or None if it may."""
     features = {
         "a missing time limit": problem.time_limit_is_missing,
-        "scores": problem.scoring,
+        "a grader or a validator's scores": problem.scoring
+        and (problem.scoring.grader or problem.scoring.validator_scores != "none"),
         "an interactor": problem.interactor,
         "a communication manager": problem.manager,
         "several passes": problem.max_passes > 1,

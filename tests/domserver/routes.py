@@ -11,6 +11,8 @@ _EXAMPLES = {
     "name": ["a.c"],
     "path": ["sample/1.in", "secret/1.ans"],
     "language": ["c"],
+    "extension": ["tsv", "csv", "html"],
+    "step": ["thaw", "unthaw", "finalize", "unfinalize"],
     "lease": ["0"],
     "sha256": ["0" * 64],
     "filename": ["page.js"],

@@ -12,10 +12,11 @@ from domserver.actions.judgehosts import add_judgehost
 from domserver.app import create_app
 from domserver.formats.contest_package import open_contest_package
 from domserver.formats.sources import zip_sources
+from domserver.formats.times import format_instant
 from domserver.storage.models import db
 from judgehost.contract import messages
 from judgehost.contract.verdicts import Verdict
-from tests.packages import RIGHT_C, TEST_NAMES, password_of, write_contest
+from tests.packages import RIGHT_C, SCORED_TESTS, TEST_NAMES, password_of, write_contest
 
 START = 1_900_000_000_000 // clock.HOUR * clock.HOUR
 
@@ -29,6 +30,7 @@ class Site:
         self.app = create_app(settings)
         self.app.testing = True
         self.hub = self.app.extensions["hub"]
+        self._admin = None
         self.host = Host(self, "host")
 
     def close(self):
@@ -77,6 +79,22 @@ class Site:
 
     def rows(self, user=None, contest="c"):
         return {row["team_id"]: row for row in self.api("scoreboard", user, contest).json["rows"]}
+
+    def ranking(self, user=None, query=""):
+        """Rank and team of each row."""
+        return [
+            (it["rank"], it["team_id"]) for it in self.api(f"scoreboard{query}", user).json["rows"]
+        ]
+
+    def awards(self, user=None):
+        return {it["id"]: it["team_ids"] for it in self.api("awards", user).json if it["team_ids"]}
+
+    def adjust(self, form, expected=303, **fields):
+        """As an admin, through the page's form."""
+        self._admin = self._admin or self.browser("admin")
+        response = self._admin.post(f"/contests/c/{form}", **fields)
+        assert response.status_code == expected, response.text.partition("<main")[2]
+        return self._admin.get(response.location) if response.location else response
 
     def browser(self, user=None, address="127.0.0.1"):
         browser = Browser(self.app, address)
@@ -139,6 +157,25 @@ class Host:
 
     def judge(self, outcome):
         assert self.report(self.claim(), outcome) == 204
+
+
+def instant(minute):
+    return format_instant(START + round(minute * clock.MINUTE))
+
+
+def passing(*names):
+    """A full judging of `SCORED_PROBLEM` in which only these tests pass."""
+    results = (
+        messages.TestResult(
+            name=name,
+            verdict=Verdict.AC if name in (*names, "sample/1") else Verdict.WA,
+            cpu_s=0.1,
+            wall_s=0.1,
+            memory_kib=1,
+        )
+        for name in ("sample/1", *SCORED_TESTS)
+    )
+    return messages.Judged(toolchain="gcc 1", compiled=True, tests=tuple(results))
 
 
 def judged(verdict, message="", compile_output=""):

@@ -1,6 +1,12 @@
 import itertools
+import json
+import os
+import random
 import secrets
+import subprocess
+import sys
 
+import msgspec
 import pytest
 from flask_wtf import csrf
 
@@ -8,9 +14,25 @@ from domserver import clock
 from domserver.live.timers import Timers
 from domserver.storage import events
 from domserver.storage.models import EventKind
+from judgehost.contract import messages
 from tests.domserver.routes import all_routes
 from tests.domserver.site import START
-from tests.packages import password_of
+from tests.packages import (
+    RIGHT_C,
+    WRONG_C,
+    account,
+    password_of,
+    scored_problem,
+    write_contest,
+    write_files,
+)
+
+
+@pytest.fixture
+def fixed_tokens(monkeypatch):
+    monkeypatch.setattr(secrets, "token_urlsafe", lambda *_: "fixed")
+    monkeypatch.setattr(csrf.URLSafeTimedSerializer, "dumps", lambda *_: "fixed")
+    monkeypatch.setattr(csrf.CSRFProtect, "protect", lambda *_, **__: None)
 
 
 def cell(site, team, user=None):
@@ -35,8 +57,9 @@ def everything_shown(site, user):
 
 
 def _headers(response):
-    # These two follow the real clock, not the contest's.
-    return [header for header in response.headers if header[0] not in ("Date", "Last-Modified")]
+    """Without what follows the real clock, or a session's random key."""
+    unfixed = ("Date", "Set-Cookie", *(["Last-Modified"] if "ETag" in response.headers else []))
+    return [(name, name in unfixed or value) for name, value in response.headers]
 
 
 def test_the_freeze_goes_by_submission_time(site):
@@ -83,36 +106,115 @@ def test_a_scheduled_thaw_follows_the_clock_and_new_times_undo_a_thaw(site):
     assert cell(site, "1") == (0, 1, False)
 
 
-@pytest.mark.parametrize("user", [None, "team2"])
-def test_frozen_verdicts_change_no_byte_for_others(new_site, monkeypatch, user):
-    monkeypatch.setattr(secrets, "token_urlsafe", lambda *_: "fixed")
-    monkeypatch.setattr(csrf.URLSafeTimedSerializer, "dumps", lambda *_: "fixed")
-    monkeypatch.setattr(csrf.CSRFProtect, "protect", lambda *_, **__: None)
+@pytest.fixture(scope="module")
+def real_judgings(tmp_path_factory):
+    """What the judge really reports, lazily, by source and then by problem."""
+    folder = write_contest(tmp_path_factory.mktemp("real"), scored_problem())
+    sources = {
+        "right.c": RIGHT_C,
+        "wrong.c": WRONG_C,
+        "small.c": RIGHT_C.replace("a+b", "(a+b)%100"),
+        "crash.c": "int main(){return 1;}",
+        "broken.c": "int main(",
+    }
+    write_files(folder, sources)
+    judgings = {name: {} for name in sources}
+    for problem in "ab":
+        command = [
+            sys.executable,
+            "-m",
+            "judgehost",
+            "judge",
+            "--json",
+            f"problems/{problem}",
+            *sources,
+        ]
+        environment = os.environ | {"JUDGEHOST_DIR": str(folder / "judgehost")}
+        done = subprocess.run(
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True
+        )
+        for line in map(json.loads, done.stdout.splitlines()):
+            report = {**line, "toolchain": "gcc 1", "compiled": line["verdict"] != "CE"}
+            judgings[line["source"]][problem] = msgspec.convert(report, messages.Judged)
+    return judgings
 
-    def play(frozen_verdicts):
-        counter = itertools.count()
-        monkeypatch.setattr(secrets, "token_hex", lambda _size: f"{next(counter):024}")
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"scoring": "icpc"},
+        {"scoring": "points"},
+        *({"scoring": "ioi", "ioi_score": it} for it in ("subtasks", "best", "last")),
+    ],
+    ids=lambda options: "-".join(options.values()),
+)
+def test_frozen_verdicts_change_no_byte_for_others(
+    new_site, monkeypatch, fixed_tokens, real_judgings, options
+):
+    onlookers = (None, "team2")
+
+    def play(*frozen_sources):
+        chance = random.Random(0)
+        monkeypatch.setattr(secrets, "token_hex", lambda size: chance.randbytes(size).hex())
         site = new_site()
-        site.load()
-        site.submit("team2", verdict="WA", at=10)
+        site.load(site.package(files=scored_problem(), **options))
+        site.submit("team1", "a", real_judgings["small.c"]["a"], at=10)
+        site.submit("team2", "b", real_judgings["wrong.c"]["b"], at=250)
         site.call(site.hub.follow_log)
-        socket = listen(site, site.browser(user))
-        for verdict in frozen_verdicts:
-            site.submit("team1", at=250)
+        sockets = [listen(site, site.browser(user)) for user in onlookers]
+        for problem, source in zip("aabb", frozen_sources, strict=True):
+            site.submit("team1", problem)
             site.call(site.hub.follow_log)
             task = site.host.claim()
-            if verdict:
-                site.host.report(task, verdict)
+            if source:
+                assert site.host.report(task, real_judgings[source][problem]) == 204
             site.call(site.hub.follow_log)
-        shown = everything_shown(site, user)
-        for _, _, headers in shown.values():
-            headers[:] = [header for header in headers if header[0] != "Set-Cookie"]
-        return shown, socket.get_received()
+        shown = [everything_shown(site, user) for user in onlookers]
+        site.go_to(400)
+        shown += [everything_shown(site, user) for user in onlookers]
+        return shown, [socket.get_received() for socket in sockets], site.rows("jury")
 
-    first, *others = map(play, [("AC", "AC"), ("CE", "TLE"), (None, None)])
-    assert first[0]["/contests/c/scoreboard"][0] == 200
-    assert len(first[1]) == 2
-    assert others == [first, first]
+    *first, truth = play("right.c", "right.c", "right.c", "broken.c")
+    assert first[0][0]["/contests/c/results.html"][0] == 200
+    assert [len(received) for received in first[1]] == [4, 4]
+    for sources in (("broken.c", "wrong.c", "small.c", "crash.c"), (None,) * 4):
+        *other, other_truth = play(*sources)
+        assert other_truth != truth
+        assert other[1] == first[1]
+        for seen, expected in zip(other[0], first[0], strict=True):
+            for address in expected:
+                assert seen[address] == expected[address], address
+
+
+def test_a_private_contest_is_not_there_for_outsiders(site):
+    site.load(
+        site.package("other", {"accounts.yaml": str([account("guest", "team", team_id="1")])})
+    )
+    watching = listen(site, site.browser())
+    site.adjust("options", private="true")
+    site.submit("team1", verdict="AC")
+    site.call(site.hub.follow_log)
+    assert watching.get_received() == []
+    assert not listen(site, site.browser("guest")).is_connected()
+    for user in (None, "guest"):
+        for address, (status, content, _) in everything_shown(site, user).items():
+            assert b"Contest c" not in content, address
+            assert status in (302, 401, 403, 404) or "/contests/c" not in address, address
+    assert site.ranking("team2")[0] == (1, "1")
+
+
+def test_a_hidden_scoreboard_hides_all_that_other_teams_do(new_site, fixed_tokens):
+    site = new_site()
+    site.load(site.package(hide_scoreboard=True))
+    site.call(site.hub.follow_log)
+    before = [everything_shown(site, user) for user in (None, "team2")]
+    socket = listen(site, site.browser("team2"))
+    site.submit("team1", verdict="AC")
+    site.call(site.hub.follow_log)
+    assert [everything_shown(site, user) for user in (None, "team2")] == before
+    assert socket.get_received() == []
+    assert site.verdicts("team1") == {"1": "AC"}
+    assert site.ranking("jury")[0] == (1, "1")
 
 
 def test_a_team_hears_its_own_frozen_verdict_and_the_jury_hears_all(one_site):

@@ -19,6 +19,7 @@ name: Cup
 start_time: 2030-03-17T18:00:00+01:00
 duration: 5:00:00
 scoreboard_freeze_duration: 1:00:00
+penalty_time: 20
 """
 
 
@@ -175,7 +176,7 @@ def test_zips_and_each_place_for_a_problem(new_site, tmp_path, top):
         CONTEST.replace("T18:00:00+01:00", "t17:00:00.000z"),
         CONTEST.replace("T18:00:00+01:00", " 18:00:00 Europe/Berlin"),
         CONTEST.replace("T18:00:00+01:00", " 17:00:00 UTC"),
-        CONTEST + "penalty_time: 0:20:00\nanother_tools_key: [1, 2]\n",
+        CONTEST.replace("time: 20", "time: 0:20:00") + "another_tools_key: [1, 2]\n",
     ],
 )
 def test_contest_yaml_as_people_write_it(tmp_path, text):

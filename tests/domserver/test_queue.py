@@ -94,7 +94,7 @@ def test_three_failures_make_a_judging_error_without_penalty_which_the_jury_can_
     jury = site.browser("jury")
     assert "1 alert<" in jury.get("/jury").text
     for _ in range(2):
-        assert jury.post(f"/contests/c/submissions/{number}/retry").status_code == 303
+        assert jury.post(f"/contests/c/submissions/{number}/rejudge").status_code == 303
     site.host.judge("AC")
     assert site.host.claim() is None
     assert site.verdicts() == {number: "AC"}

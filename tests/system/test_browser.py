@@ -62,7 +62,7 @@ def test_verdicts_arrive_and_the_scoreboard_moves_until_it_freezes(installation,
     assert board.evaluate("window.stayed")
     for _ in ("as pushed", "as reloaded"):
         expect(leader.locator(".pending")).to_contain_text("0 + 2 tries")
-        expect(leader.locator(".solved-count")).to_have_text("1")
+        expect(leader.locator(".lead-total")).to_have_text("1")
         board.reload()
 
     jury.get_by_role("link", name="3", exact=True).click()
@@ -70,7 +70,7 @@ def test_verdicts_arrive_and_the_scoreboard_moves_until_it_freezes(installation,
     expect(jury.locator(".tests tbody tr").first).to_contain_text("sample/1")
     expect(jury.get_by_text("1 of 2 run")).to_be_visible()
     jury.get_by_role("link", name="Jury scoreboard").click()
-    expect(jury.locator(".ranking .solved-count").first).to_have_text("2")
+    expect(jury.locator(".ranking .lead-total").first).to_have_text("2")
 
 
 def test_a_page_catches_up_after_the_server_was_away(installation, open_page):

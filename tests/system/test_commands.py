@@ -4,6 +4,7 @@ import socket
 import pytest
 
 from domserver import clock
+from domserver.formats.times import format_instant
 from tests.packages import write_contest
 
 
@@ -23,6 +24,31 @@ def test_import_says_what_it_did_or_what_is_wrong(installation):
     installation.run("contests", "thaw", "c", status=1)
     installation.run("contests", "thaw", "c", "--yes")
     assert json.loads(installation.run("contests", "list", "--json"))[0]["phase"] == "thawed"
+
+
+def test_adjusting_and_exporting(installation):
+    start = clock.now() - 9 * clock.HOUR
+    installation.run(
+        "import", write_contest(installation.folder / "c", start_time=format_instant(start))
+    )
+    outage = [format_instant(start + minutes * clock.MINUTE) for minutes in (10, 40)]
+    installation.run("contests", "outage", "c", *outage)
+    installation.run("contests", "options", "c", "scoring=points", "private=yes")
+    installation.run("teams", "status", "c", "1", "disqualified")
+    installation.run("teams", "window", "c", "2", "--extra-time", "0:15:00")
+    installation.run("problems", "void", "c", "b")
+    assert "No submission matches" in installation.run(
+        "contests", "rejudge", "c", "--yes", status=1
+    )
+    installation.run("contests", "finalize", "c")
+    first, second, _ = json.loads(installation.run("teams", "list", "c", "--json"))
+    assert first["status"] == "disqualified"
+    assert second["own_end"] == format_instant(start + 345 * clock.MINUTE)
+    for extension in ("csv", "html"):
+        installation.run("contests", "results", "c", f"results.{extension}")
+        content = (installation.folder / f"results.{extension}").read_text()
+        assert "Score" in content and "Team 2" in content
+        assert "Team 1" not in content and "B time" not in content
 
 
 def test_accounts_and_judgehosts(installation):

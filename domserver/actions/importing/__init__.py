@@ -6,19 +6,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import select
 
 from domserver.actions import action
-from domserver.actions.contests import log_phase
+from domserver.actions.contests import log_phase, refuse_if_final
+from domserver.actions.importing.history import sync_history
 from domserver.actions.importing.passwords import Password, prepare_password, stored_hashes
 from domserver.actions.importing.problems import blobs_of, sync_languages, sync_problems
 from domserver.actions.importing.roster import sync_roster
 from domserver.actions.importing.rows import ContestImport, assign
-from domserver.formats.contest_package import ContestPackage, ContestRecord
+from domserver.actions.scheduling import reschedule
+from domserver.formats.contest_package import ContestPackage
+from domserver.options import Options
 from domserver.progress import Progress, silently
+from domserver.scoring.judgement_types import judgement_types
 from domserver.storage.models import Contest, EventKind
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
+from judgehost.contract.verdicts import Verdict
 
 
 class Imported(NamedTuple):
@@ -57,23 +63,35 @@ def import_contest(
 def _apply(
     tx: Transaction, package: ContestPackage, passwords: list[Password], rehearse: bool
 ) -> Imported:
-    target = ContestImport(tx, _sync_contest(tx, package.contest))
+    target = ContestImport(tx, _sync_contest(tx, package))
     with tx.session.no_autoflush:
         sync_languages(target, package.languages)
         sync_problems(target, package.problems)
         sync_roster(target, package.roster, passwords)
     target.faults.raise_any()
-    log_phase(tx, target.contest)
+    contest = target.contest
+    reschedule(tx, contest)
+    if package.history.submissions:
+        sync_history(target, package.history, rehearse)
+        target.faults.raise_any()
+    if any(change.kind is not EventKind.ACCOUNT for change in tx.changes):
+        refuse_if_final(contest)
+    contest.finalized = contest.finalized or package.contest.schedule.finalized
+    log_phase(tx, contest)
     if rehearse:
         raise _RehearsedError
     return Imported(len(tx.changes), package.notes + target.faults.notes)
 
 
-def _sync_contest(tx: Transaction, record: ContestRecord) -> Contest:
+def _sync_contest(tx: Transaction, package: ContestPackage) -> Contest:
+    record, schedule = package.contest, package.contest.schedule
     contest = tx.session.scalar(
         select(Contest).filter_by(external_id=record.id).with_for_update(key_share=True)
-    ) or Contest(external_id=record.id)
-    schedule = record.schedule
+    ) or Contest(external_id=record.id, options=Options())
+    given = {kind.id: kind for kind in package.judgement_types}
+    implied = {"compile_error_penalty": given[Verdict.CE].penalty} if Verdict.CE in given else {}
+    options = msgspec.structs.replace(contest.options, **(implied | record.options))
+    own = judgement_types(options)
     # A thaw from a rehearsal must not carry over to new times.
     same_times = (contest.start, contest.duration) == (schedule.start, schedule.duration)
     changed = assign(
@@ -84,7 +102,14 @@ def _sync_contest(tx: Transaction, record: ContestRecord) -> Contest:
         duration=schedule.duration,
         freeze_duration=schedule.freeze_duration,
         thaw=schedule.thaw or (contest.thaw if same_times else None),
-        penalty_minutes=record.penalty_minutes,
+        options=options,
+        imported_judgement_types=tuple(
+            kind
+            for name, kind in given.items()
+            if name not in own or (name != Verdict.CE and kind.outcome != own[name].outcome)
+        )
+        or contest.imported_judgement_types
+        or (),
     )
     tx.session.add(contest)
     tx.session.flush()

@@ -22,10 +22,10 @@ def blobs_of(content: ProblemContent) -> dict[str, Path | bytes]:
     return {**content.paths, **{Blob.of_bytes(listing).sha256: listing for listing in listings}}
 
 
-def sync_languages(target: ContestImport, languages: list[str]) -> None:
+def sync_languages(target: ContestImport, languages: dict[str, str | None]) -> None:
     rows = target.rows(ContestLanguage)
-    for language in languages:
-        target.put(EventKind.LANGUAGE, rows, ContestLanguage, language)
+    for language, name in languages.items():
+        target.put(EventKind.LANGUAGE, rows, ContestLanguage, language, name=name)
     target.drop_others(EventKind.LANGUAGE, rows, languages, (Submission.language, "external_id"))
 
 
@@ -43,6 +43,7 @@ def sync_problems(target: ContestImport, records: list[ProblemRecord]) -> None:
             ordinal=ordinal,
             color=record.color,
             rgb=record.rgb,
+            points=record.points,
             version=_version(target, record, current),
         )
     kept = {record.id for record in records}
@@ -59,6 +60,15 @@ def _version(
     if current and (current.manifest, current.upload) == (manifest, upload):
         return current
     if current and current.manifest != manifest and target.contest.last_submission_number:
-        target.faults.note("problems", f"{record.id} has a new version; earlier verdicts stand")
+        target.faults.note(
+            "problems", f"{record.id} has a new version; earlier verdicts stand until a rejudge"
+        )
     problem = current.problem if current else Problem(name=record.name)
-    return ProblemVersion(problem=problem, manifest=manifest, upload=upload, created=target.tx.now)
+    return ProblemVersion(
+        problem=problem,
+        manifest=manifest,
+        upload=upload,
+        created=target.tx.now,
+        held_because=None if record.content.problem.tests else "it has no tests",
+        counts_instructions=record.content.problem.limits.instructions is not None,
+    )

@@ -53,7 +53,8 @@ def _sync_teams(
 ) -> dict[str, Participation]:
     groups, organizations = target.rows(Group), target.rows(Organization)
     for group in roster.groups:
-        target.put(EventKind.GROUP, groups, Group, group.id, name=group.name, hidden=group.hidden)
+        values = asdict(group)
+        target.put(EventKind.GROUP, groups, Group, values.pop("id"), **values)
     for organization in roster.organizations:
         values = asdict(organization)
         target.put(EventKind.ORGANIZATION, organizations, Organization, values.pop("id"), **values)
@@ -81,7 +82,7 @@ def _sync_teams(
             name=team.name,
             display_name=team.display_name,
             icpc_id=team.icpc_id,
-            status=TeamStatus.HIDDEN if team.hidden else TeamStatus.ACTIVE,
+            status=_status(team, rows[team.id].status if team.id in rows else TeamStatus.ACTIVE),
             organization=organizations.get(team.organization_id or ""),
             groups={groups[group] for group in team.group_ids},
         )
@@ -92,6 +93,15 @@ def _sync_teams(
         EventKind.ORGANIZATION, organizations, {it.id for it in roster.organizations}
     )
     return rows
+
+
+def _status(record: TeamRecord, current: TeamStatus) -> TeamStatus:
+    """A package changes only what it speaks of, and never lifts a disqualification."""
+    said = {TeamStatus.HIDDEN: record.hidden, TeamStatus.GUEST: record.guest}
+    if current is TeamStatus.DISQUALIFIED:
+        return current
+    kept = TeamStatus.ACTIVE if said.get(current) is False else current
+    return next((status for status, holds in said.items() if holds), kept)
 
 
 def _returning_team(record: TeamRecord, candidates: list[Team], taken: set[Team]) -> Team:

@@ -5,25 +5,20 @@ Each takes the id that is asked for, if one is, so that it can fetch less. The r
 
 from collections.abc import Callable, Iterable
 
+import msgspec
+
 from domserver.api.contest import objects
 from domserver.api.contest.objects import Json
 from domserver.auth.audience import Audience
+from domserver.live.hub import current_hub
 from domserver.queries import contests, problems, submissions, teams
 from domserver.queries.contests import ContestView
-from judgehost.contract.verdicts import Verdict
 
 Collection = Callable[[ContestView, Audience, str | None], Iterable[Json]]
 
 
-def submission_number(written: str | None) -> int | None:
-    """No submission has the number 0."""
-    if written is None:
-        return None
-    return int(written) if written.isdecimal() and len(written) < 10 else 0
-
-
 def _submissions(contest: ContestView, audience: Audience, wanted: str | None) -> Iterable[Json]:
-    views = submissions.list_submissions(contest, audience, number=submission_number(wanted))
+    views = submissions.list_submissions(contest, audience, submission_id=wanted)
     return (objects.submission(contest, view) for view in views if view.in_time)
 
 
@@ -32,15 +27,24 @@ def _judgements(contest: ContestView, audience: Audience, wanted: str | None) ->
     return (objects.judgement(contest, view) for view in views if view.in_time and view.verdict)
 
 
+def _awards(contest: ContestView, audience: Audience, _wanted: str | None) -> Iterable[Json]:
+    with current_hub().scoreboards.read(contest, audience) as board:
+        rankings = board.rankings.values()
+        return [objects.award(board, it) for ranking in rankings for it in board.awards(ranking)]
+
+
 COLLECTIONS: dict[str, Collection] = {
-    "judgement-types": lambda *_: map(objects.judgement_type, Verdict),
-    "languages": lambda contest, *_: map(objects.language, contests.list_languages(contest)),
-    "problems": lambda contest, audience, _: map(
-        objects.problem, problems.list_problems(contest, audience)
+    "judgement-types": lambda contest, *_: msgspec.to_builtins(
+        list(contest.judgement_types.values())
     ),
-    "groups": lambda contest, *_: (it._asdict() for it in teams.list_groups(contest)),
+    "languages": lambda contest, *_: map(objects.language, contests.list_languages(contest)),
+    "problems": lambda contest, audience, _: (
+        objects.problem(contest, view) for view in problems.list_problems(contest, audience)
+    ),
+    "groups": lambda contest, *_: map(objects.group, teams.list_groups(contest)),
     "organizations": lambda contest, *_: (it._asdict() for it in teams.list_organizations(contest)),
     "teams": lambda contest, _, wanted: map(objects.team, teams.list_teams(contest, wanted)),
     "submissions": _submissions,
     "judgements": _judgements,
+    "awards": _awards,
 }

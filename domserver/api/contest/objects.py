@@ -3,15 +3,16 @@
 from typing import Any
 
 from domserver import clock
+from domserver.clock import MINUTE, SECOND
 from domserver.formats.times import format_instant, format_span
 from domserver.live.boards import Board
 from domserver.queries.contests import ContestView, LanguageView
-from domserver.queries.problems import ProblemView
+from domserver.queries.problems import ProblemView, rules_of
 from domserver.queries.submissions import SubmissionView
-from domserver.queries.teams import TeamView
-from domserver.scoring.icpc import Cell
+from domserver.queries.teams import GroupView, TeamView
+from domserver.scoring.attempts import Cell
+from domserver.scoring.awards import Award
 from domserver.scoring.standings import Row
-from judgehost.contract.verdicts import Verdict
 
 Json = dict[str, Any]
 
@@ -40,78 +41,90 @@ def contest(view: ContestView) -> Json:
         "start_time": _instant(view.schedule.start),
         "duration": format_span(view.schedule.duration),
         "scoreboard_freeze_duration": format_span(freeze) if freeze else None,
-        "scoreboard_type": "pass-fail",
-        "penalty_time": view.penalty_minutes,
-        **_if_given(scoreboard_thaw_time=_instant(view.schedule.thaw)),
+        "scoreboard_type": "score" if view.is_scored else "pass-fail",
+        **_if_given(
+            penalty_time=None if view.is_scored else view.options.penalty_minutes,
+            scoreboard_thaw_time=_instant(view.schedule.thaw),
+        ),
     }
 
 
 def state(view: ContestView) -> Json:
-    passed = {name: _instant(instant) for name, instant in view.state._asdict().items()}
-    return {**passed, "finalized": None, "end_of_updates": None}
-
-
-def judgement_type(verdict: Verdict) -> Json:
-    return {
-        "id": verdict,
-        "name": verdict.full_name,
-        "penalty": verdict.has_penalty,
-        "solved": verdict is Verdict.AC,
-    }
+    passed = view.state
+    is_over = passed.finalized and (passed.thawed or not passed.frozen)
+    last = max(passed.finalized or 0, passed.thawed or 0) + 1 if is_over else None
+    return {name: _instant(at) for name, at in {**passed._asdict(), "end_of_updates": last}.items()}
 
 
 def language(view: LanguageView) -> Json:
     return {
-        "id": view.definition.id,
-        "name": view.definition.name,
+        "id": view.id,
+        "name": view.name,
         "entry_point_required": False,  # the judge finds it
-        "extensions": view.definition.extensions,
+        "extensions": view.definition.extensions if view.definition else [],
     }
 
 
-def problem(view: ProblemView) -> Json:
+def problem(contest: ContestView, view: ProblemView) -> Json:
+    maximum = rules_of(contest, [view], with_voided=True).maximum(view.key)
     return {
         "id": view.id,
         "label": view.label,
         "name": view.name,
         "ordinal": view.ordinal,
-        "time_limit": view.limits.time_s,
         "test_data_count": view.test_count,
-        **_if_given(rgb=view.rgb, color=view.color),
+        **_if_given(
+            rgb=view.rgb,
+            color=view.color,
+            time_limit=view.limits.time_s or None,
+            max_score=float(maximum) if contest.is_scored and maximum is not None else None,
+        ),
     }
 
 
+def group(view: GroupView) -> Json:
+    return {"id": view.id, "name": view.name}
+
+
 def team(view: TeamView) -> Json:
-    names = ("id", "icpc_id", "name", "label", "display_name", "organization_id", "group_ids")
-    return {name: getattr(view, name) for name in (*names, "hidden")}
+    names = ("id", "icpc_id", "name", "label", "display_name", "organization_id")
+    return {
+        **{name: getattr(view, name) for name in names},
+        "group_ids": [group.id for group in view.groups],
+        "hidden": not view.is_ranked,
+    }
 
 
 def submission(contest: ContestView, view: SubmissionView) -> Json:
     archive = {
-        "href": f"contests/{contest.id}/submissions/{view.number}/files",
+        "href": f"contests/{contest.id}/submissions/{view.id}/files",
         "filename": "files.zip",
         "mime": "application/zip",
     }
     return {
-        "id": str(view.number),
+        "id": view.id,
         "language_id": view.language,
         "problem_id": view.problem_id,
         "team_id": view.team_id,
-        **_times(contest, view.time),
+        "time": format_instant(view.time),
+        "contest_time": format_span(view.contest_time),
         "entry_point": view.entry_point,
         "files": [archive] if view.is_open else [],
     }
 
 
 def judgement(contest: ContestView, view: SubmissionView) -> Json:
-    assert view.judging_started and view.judging_ended
+    assert view.verdict and view.judging_started and view.judging_ended
     return {
         "id": view.judgement_id,
-        "submission_id": str(view.number),
-        "judgement_type_id": view.verdict,
+        "submission_id": view.id,
+        "judgement_type_id": view.verdict.id,
         **_times(contest, view.judging_started, "start_"),
         **_times(contest, view.judging_ended, "end_"),
-        **_if_given(max_run_time=view.max_cpu_s and round(view.max_cpu_s, 3)),
+        **_if_given(
+            score=None if view.score is None else float(view.score),
+            max_run_time=view.max_cpu_s and round(view.max_cpu_s, 3),
+        ),
     }
 
 
@@ -121,24 +134,35 @@ def scoreboard(contest: ContestView, rows: Any) -> Json:
 
 
 def scoreboard_row(board: Board, row: Row) -> Json:
-    total = row.total
+    total, contest = row.total, board.contest
+    if contest.is_scored:
+        score: Json = {"score": float(total.score)}
+    else:
+        score = {"num_solved": total.solved, "total_time": total.penalty // MINUTE}
+    if total.has_scored:
+        score["time"] = total.last_gain // MINUTE
+    if contest.options.scoring == "points" or (
+        not contest.is_scored and contest.options.time_precision == "seconds"
+    ):
+        score["total_seconds"] = total.penalty // SECOND
     return {
         "rank": row.rank,
         "team_id": board.teams[row.team].id,
-        "score": {
-            "num_solved": total.solved,
-            "total_time": total.penalty,
-            **_if_given(time=total.last_solve if total.solved else None),
-        },
-        "problems": [_cell(it.id, row.cells.get(it.key, Cell())) for it in board.problems],
+        "score": score,
+        "problems": [_cell(contest, it.id, row.cells.get(it.key, Cell())) for it in board.problems],
     }
 
 
-def _cell(problem_id: str, cell: Cell) -> Json:
+def award(board: Board, given: Award) -> Json:
+    team_ids = [board.teams[team].id for team in given.teams]
+    return {"id": given.id, "citation": given.citation, "team_ids": team_ids}
+
+
+def _cell(contest: ContestView, problem_id: str, cell: Cell) -> Json:
     return {
         "problem_id": problem_id,
         "num_judged": cell.judged,
         "num_pending": cell.pending,
-        "solved": cell.solved_minute is not None,
-        **_if_given(time=cell.solved_minute),
+        **({"score": float(cell.score)} if contest.is_scored else {"solved": cell.solved}),
+        **_if_given(time=None if cell.time is None else cell.time // MINUTE),
     }

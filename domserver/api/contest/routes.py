@@ -6,14 +6,14 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from domserver.api.contest import objects
-from domserver.api.contest.collections import COLLECTIONS, submission_number
+from domserver.api.contest.collections import COLLECTIONS
 from domserver.api.responses import json_response
 from domserver.auth.guards import Access, allow, audience
 from domserver.errors import NotFoundError
 from domserver.formats.sources import zip_sources
 from domserver.live.hub import current_hub
 from domserver.queries.contests import get_contest, list_contests
-from domserver.queries.submissions import get_details
+from domserver.queries.submission_details import get_details
 
 blueprint = Blueprint("contest_api", __name__)
 
@@ -38,19 +38,19 @@ def information() -> Response:
 @blueprint.get("/contests")
 @allow(Access.EVERYONE)
 def contests() -> Response:
-    return json_response([objects.contest(view) for view in list_contests()])
+    return json_response([objects.contest(view) for view in list_contests(audience())])
 
 
 @blueprint.get("/contests/<contest_id>")
 @allow(Access.EVERYONE)
 def contest(contest_id: str) -> Response:
-    return json_response(objects.contest(get_contest(contest_id)))
+    return json_response(objects.contest(get_contest(contest_id, audience())))
 
 
 @blueprint.get("/contests/<contest_id>/state")
 @allow(Access.EVERYONE)
 def state(contest_id: str) -> Response:
-    return json_response(objects.state(get_contest(contest_id)))
+    return json_response(objects.state(get_contest(contest_id, audience())))
 
 
 @blueprint.get(_COLLECTION)
@@ -60,7 +60,7 @@ def collection(contest_id: str, kind: str) -> Response:
     return json_response(
         [
             item
-            for item in COLLECTIONS[kind](get_contest(contest_id), audience(), None)
+            for item in COLLECTIONS[kind](get_contest(contest_id, audience()), audience(), None)
             if all(item.get(name, value) == value for name, value in filters.items())
         ]
     )
@@ -69,7 +69,7 @@ def collection(contest_id: str, kind: str) -> Response:
 @blueprint.get(f"{_COLLECTION}/<item_id>")
 @allow(Access.EVERYONE)
 def element(contest_id: str, kind: str, item_id: str) -> Response:
-    for item in COLLECTIONS[kind](get_contest(contest_id), audience(), item_id):
+    for item in COLLECTIONS[kind](get_contest(contest_id, audience()), audience(), item_id):
         if item["id"] == item_id:
             return json_response(item)
     raise NotFoundError(f"There is no {item_id!r} in {kind}.")
@@ -78,20 +78,18 @@ def element(contest_id: str, kind: str, item_id: str) -> Response:
 @blueprint.get("/contests/<contest_id>/submissions/<item_id>/files")
 @allow(Access.ACCOUNTS)
 def submission_files(contest_id: str, item_id: str) -> Response:
-    details = get_details(get_contest(contest_id), audience(), submission_number(item_id) or 0)
+    details = get_details(get_contest(contest_id, audience()), audience(), submission_id=item_id)
     return Response(zip_sources(details.files), mimetype="application/zip")
 
 
 @blueprint.get("/contests/<contest_id>/scoreboard")
 @allow(Access.EVERYONE)
 def scoreboard(contest_id: str) -> Response:
-    contest = get_contest(contest_id)
+    contest = get_contest(contest_id, audience())
     with current_hub().scoreboards.read(contest, audience(), request.args.get("group_id")) as board:
-        rows = board.derived(
-            "api",
-            lambda: b",".join(
-                msgspec.json.encode(objects.scoreboard_row(board, row))
-                for row in board.standings.rows()
-            ),
+        ranking = board.ranking(request.args.get("sortorder", type=int))
+        rows = (objects.scoreboard_row(board, it) for it in ranking.standings.rows() if it.rank)
+        encoded = board.derived(
+            ("api", ranking.number), lambda: b",".join(map(msgspec.json.encode, rows))
         )
-    return json_response(objects.scoreboard(contest, msgspec.Raw(b"[%b]" % rows)))
+    return json_response(objects.scoreboard(contest, msgspec.Raw(b"[%b]" % encoded)))

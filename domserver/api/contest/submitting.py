@@ -41,7 +41,7 @@ class _PostedJson(_Posted):
 @blueprint.post("/contests/<contest_id>/submissions")
 @allow(Access.SUBMITTERS)
 def post_submission(contest_id: str) -> Response:
-    contest = get_contest(contest_id)
+    contest = get_contest(contest_id, audience())
     posted, files = _from_form() if request.mimetype == "multipart/form-data" else _from_json()
     upload = Upload(
         problem=posted.problem_id,

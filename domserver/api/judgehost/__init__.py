@@ -42,11 +42,11 @@ def heartbeat() -> Response:
 @blueprint.post("/claim")
 @allow(Access.JUDGEHOSTS)
 def claim() -> Response:
-    languages = json_body(messages.Claim).languages
+    offer = json_body(messages.Claim)
     polls = current_hub().polls
     # Opened first, so that work which comes in between is not missed.
-    with polls.open(languages) as woken:
-        task = queue.claim(judgehost_id(), languages)
+    with polls.open(offer) as woken:
+        task = queue.claim(judgehost_id(), offer)
         if task is None:
             woken.wait(messages.LONG_POLL_S)
             return Response(status=204)

@@ -31,6 +31,7 @@ async function replaceLiveParts() {
   });
   if (response.status >= 500) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  document.dispatchEvent(new Event("refreshing"));
   for (const part of document.querySelectorAll("[data-live]")) {
     const replacement = fresh.getElementById(part.id);
     // Leaving an unchanged part alone keeps the reader's selection and focus.

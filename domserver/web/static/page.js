@@ -6,12 +6,12 @@ import { showTimes } from "./times.js";
 
 const NOTICE_MS = 10000;
 
-function announceVerdict({ id, problem, verdict, verdict_name: name }) {
+function announceVerdict({ id, problem, verdict, verdict_name: name, score }) {
   if (!verdict || verdict === "JE") return;
   const notice = document.createElement("div");
   const colour = { AC: "success", CE: "warning" }[verdict] ?? "danger";
   notice.className = `toast show p-3 fs-6 border-0 text-bg-${colour}`;
-  notice.textContent = `Problem ${problem}, submission ${id}: ${name}`;
+  notice.textContent = `Problem ${problem}, submission ${id}: ${name}${score ? `, ${score} points` : ""}`;
   document.getElementById("notices").append(notice);
   setTimeout(() => notice.remove(), NOTICE_MS);
 }

@@ -19,7 +19,12 @@ def upgrade() -> None:
         sa.Column("duration", sa.BigInteger(), nullable=False),
         sa.Column("freeze_duration", sa.BigInteger(), nullable=True),
         sa.Column("thaw", sa.BigInteger(), nullable=True),
-        sa.Column("penalty_minutes", sa.Integer(), nullable=False),
+        sa.Column("outages", sa.Text(), nullable=False),
+        sa.Column("finalized", sa.BigInteger(), nullable=True),
+        sa.Column("options", sa.Text(), nullable=False),
+        sa.Column("imported_judgement_types", sa.Text(), nullable=False),
+        sa.Column("last_window_end", sa.BigInteger(), nullable=True),
+        sa.Column("has_own_starts", sa.Boolean(), nullable=False),
         sa.Column("announced_phase", sa.Text(), nullable=False),
         sa.Column("last_submission_number", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_contests")),
@@ -42,6 +47,7 @@ def upgrade() -> None:
                 "account",
                 "submission",
                 "judgement",
+                "history",
                 "job",
                 "judgehost",
                 "alert",
@@ -62,7 +68,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("token_hash", sa.Text(), nullable=True),
         sa.Column("last_seen", sa.BigInteger(), nullable=True),
-        sa.Column("status", sa.JSON(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_judgehosts")),
         sa.UniqueConstraint("name", name=op.f("uq_judgehosts_name")),
         sa.UniqueConstraint("token_hash", name=op.f("uq_judgehosts_token_hash")),
@@ -109,6 +115,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("contest_id", sa.Integer(), nullable=False),
         sa.Column("external_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
         sa.Column("toolchain", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["contest_id"], ["contests.id"], name=op.f("fk_contest_languages_contest_id")
@@ -141,6 +148,8 @@ def upgrade() -> None:
         sa.Column("manifest", sa.Text(), nullable=False),
         sa.Column("upload", sa.Text(), nullable=False),
         sa.Column("created", sa.BigInteger(), nullable=False),
+        sa.Column("held_because", sa.Text(), nullable=True),
+        sa.Column("counts_instructions", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["problem_id"], ["problems.id"], name=op.f("fk_problem_versions_problem_id")
         ),
@@ -153,6 +162,8 @@ def upgrade() -> None:
         sa.Column("external_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("hidden", sa.Boolean(), nullable=False),
+        sa.Column("ranking", sa.Integer(), nullable=False),
+        sa.Column("wins_medals", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["contest_id"], ["contests.id"], name=op.f("fk_team_groups_contest_id")
         ),
@@ -171,6 +182,8 @@ def upgrade() -> None:
         sa.Column("ordinal", sa.Integer(), nullable=False),
         sa.Column("color", sa.Text(), nullable=True),
         sa.Column("rgb", sa.Text(), nullable=True),
+        sa.Column("points", sa.Text(), nullable=True),
+        sa.Column("voided", sa.Boolean(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["contest_id"], ["contests.id"], name=op.f("fk_contest_problems_contest_id")
@@ -195,10 +208,22 @@ def upgrade() -> None:
         sa.Column("icpc_id", sa.Text(), nullable=True),
         sa.Column(
             "status",
-            sa.Enum("active", "hidden", name="teamstatus", native_enum=False, length=32),
+            sa.Enum(
+                "active",
+                "guest",
+                "hidden",
+                "disqualified",
+                name="teamstatus",
+                native_enum=False,
+                length=32,
+            ),
             nullable=False,
         ),
         sa.Column("organization_id", sa.Integer(), nullable=True),
+        sa.Column("window", sa.Text(), nullable=True),
+        sa.Column("starts", sa.BigInteger(), nullable=True),
+        sa.Column("freezes", sa.BigInteger(), nullable=True),
+        sa.Column("ends", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(
             ["contest_id"], ["contests.id"], name=op.f("fk_participations_contest_id")
         ),
@@ -235,6 +260,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("contest_id", sa.Integer(), nullable=True),
         sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("external_id", sa.Text(), nullable=True),
         sa.Column("participation_id", sa.Integer(), nullable=True),
         sa.Column("contest_problem_id", sa.Integer(), nullable=True),
         sa.Column("problem_id", sa.Integer(), nullable=False),
@@ -269,6 +295,9 @@ def upgrade() -> None:
             ["problem_id"], ["problems.id"], name=op.f("fk_submissions_problem_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
+        sa.UniqueConstraint(
+            "contest_id", "external_id", name=op.f("uq_submissions_contest_id_external_id")
+        ),
         sa.UniqueConstraint("contest_id", "number", name=op.f("uq_submissions_contest_id_number")),
         sa.UniqueConstraint("request_digest", name=op.f("uq_submissions_request_digest")),
     )
@@ -296,13 +325,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("submission_id", sa.Integer(), nullable=False),
         sa.Column("contest_language_id", sa.Integer(), nullable=True),
-        sa.Column(
-            "lane",
-            sa.Enum(
-                "contest", "run", "practice", "rejudge", name="lane", native_enum=False, length=32
-            ),
-            nullable=False,
-        ),
+        sa.Column("lane", sa.SmallInteger(), nullable=False),
         sa.Column("queued", sa.BigInteger(), nullable=False),
         sa.Column("failed_tries", sa.Integer(), nullable=False),
         sa.Column("lease", sa.Text(), nullable=True),
@@ -328,7 +351,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("submission_id", name=op.f("uq_jobs_submission_id")),
     )
     with op.batch_alter_table("jobs", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_jobs_lease_id"), ["lease", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_jobs_lease_lane_id"), ["lease", "lane", "id"], unique=False
+        )
         batch_op.create_index(batch_op.f("ix_jobs_renewed"), ["renewed"], unique=False)
 
     op.create_table(
@@ -337,23 +362,8 @@ def upgrade() -> None:
         sa.Column("external_id", sa.Text(), nullable=False),
         sa.Column("submission_id", sa.Integer(), nullable=False),
         sa.Column("is_current", sa.Boolean(), nullable=False),
-        sa.Column(
-            "verdict",
-            sa.Enum(
-                "AC",
-                "WA",
-                "TLE",
-                "MLE",
-                "OLE",
-                "RTE",
-                "CE",
-                "JE",
-                name="verdict",
-                native_enum=False,
-                length=32,
-            ),
-            nullable=False,
-        ),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("subtasks", sa.Text(), nullable=True),
         sa.Column("started", sa.BigInteger(), nullable=False),
         sa.Column("ended", sa.BigInteger(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=True),
@@ -372,9 +382,11 @@ def upgrade() -> None:
             ["version_id"], ["problem_versions.id"], name=op.f("fk_judgements_version_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_judgements")),
-        sa.UniqueConstraint("external_id", name=op.f("uq_judgements_external_id")),
     )
     with op.batch_alter_table("judgements", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_judgements_external_id"), ["external_id"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_judgements_submission_id"), ["submission_id"], unique=False
         )
@@ -420,7 +432,7 @@ def upgrade() -> None:
         sa.Column("cpu_s", sa.Double(), nullable=False),
         sa.Column("wall_s", sa.Double(), nullable=False),
         sa.Column("memory_kib", sa.Integer(), nullable=False),
-        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("details", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["judgement_id"], ["judgements.id"], name=op.f("fk_runs_judgement_id")
         ),

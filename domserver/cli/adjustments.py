@@ -1,0 +1,142 @@
+"""Commands that change what counts in a contest."""
+
+from typing import Any
+
+import click
+
+from domserver.cli.context import json_option, opened_contest, print_rows
+from domserver.cli.parameters import INSTANT, SPAN, undo_option
+from domserver.formats.times import format_instant
+from domserver.schedule import Window
+
+
+@click.group()
+def teams() -> None:
+    """List a contest's teams, and set their status and times."""
+
+
+@teams.command("list")
+@click.argument("contest_id", metavar="CONTEST")
+@json_option
+def list_teams(contest_id: str, as_json: bool) -> None:
+    """List the teams."""
+    from domserver.queries import teams as queries
+
+    with opened_contest(contest_id) as contest:
+        rows = [
+            {
+                "id": team.id,
+                "name": team.shown_name,
+                "status": team.status,
+                "groups": [group.id for group in team.groups],
+                "own_start": (own := team.window and contest.schedule.for_window(team.window))
+                and own.start
+                and format_instant(own.start),
+                "own_end": own and own.end and format_instant(own.end),
+            }
+            for team in queries.list_teams(contest)
+        ]
+    print_rows(rows, as_json)
+
+
+@teams.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("team")
+@click.argument("status", type=click.Choice(["active", "guest", "hidden", "disqualified"]))
+def status(contest_id: str, team: str, status: str) -> None:
+    """Set a team's status. A guest is listed without a rank; the last two are not listed."""
+    from domserver.actions.adjustments import set_team_status
+    from domserver.storage.models import TeamStatus
+
+    with opened_contest(contest_id) as contest:
+        set_team_status(contest.key, team, TeamStatus(status))
+
+
+@teams.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("team")
+@click.option("--extra-time", type=SPAN, default="0:00:00", help="Added at its end.")
+@click.option("--start", type=INSTANT, help="When its own window starts.")
+@click.option("--duration", type=SPAN, help="How long its own window lasts.")
+def window(
+    contest_id: str, team: str, extra_time: int, start: int | None, duration: int | None
+) -> None:
+    """Set a team's times. Without options, it gets the contest's again."""
+    from domserver.actions.scheduling import set_window
+
+    with opened_contest(contest_id) as contest:
+        set_window(contest.key, team, Window(start, duration, extra_time))
+
+
+@click.group()
+def problems() -> None:
+    """List a contest's problems, and change them."""
+
+
+@problems.command("list")
+@click.argument("contest_id", metavar="CONTEST")
+@json_option
+def list_problems(contest_id: str, as_json: bool) -> None:
+    """List the problems."""
+    from domserver.auth.audience import JURY
+    from domserver.queries import problems as queries
+
+    with opened_contest(contest_id) as contest:
+        rows = [
+            {
+                "id": problem.id,
+                "label": problem.label,
+                "name": problem.name,
+                "time_limit": problem.limits.time_s,
+                "tests": problem.test_count,
+                "voided": problem.voided,
+            }
+            for problem in queries.list_problems(contest, JURY)
+        ]
+    print_rows(rows, as_json)
+
+
+@problems.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("problem")
+@undo_option
+def void(contest_id: str, problem: str, undo: bool) -> None:
+    """Take a problem out of the standings, for everyone."""
+    from domserver.actions.adjustments import set_voided
+
+    with opened_contest(contest_id) as contest:
+        set_voided(contest.key, problem, not undo)
+
+
+@click.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("begin", type=INSTANT)
+@click.argument("end", type=INSTANT, required=False)
+@undo_option
+def outage(contest_id: str, begin: int, end: int | None, undo: bool) -> None:
+    """Cut the time from BEGIN to END out of the contest, which then ends later."""
+    from domserver.actions import scheduling
+
+    with opened_contest(contest_id) as contest:
+        if undo:
+            scheduling.restore_outage(contest.key, begin)
+        elif end is None:
+            raise click.UsageError("END is missing.")
+        else:
+            scheduling.cut_outage(contest.key, begin, end)
+
+
+@click.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.option("--problem", metavar="ID")
+@click.option("--team", metavar="ID")
+@click.option("--language", metavar="ID")
+@click.option("--verdict", metavar="ID", help="The current one, such as WA.")
+@click.option("--submission", "number", type=click.IntRange(1, 2**31 - 1), metavar="NUMBER")
+@click.confirmation_option(prompt="New verdicts count as soon as they come. Judge again?")
+def rejudge(contest_id: str, **selection: Any) -> None:
+    """Judge the matching submissions again, on their problem's newest version."""
+    from domserver.actions import rejudging
+
+    with opened_contest(contest_id) as contest:
+        click.echo(rejudging.rejudge(contest.key, rejudging.Selection(**selection)))
