@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from judgehost.contract.problem import Blob
 from judgehost.contract.verdicts import Verdict
+from judgehost.contract.verification import Verification
 
 API_PATH = "/api/judgehost"
 PROTOCOL_HEADER = "Juryroom-Protocol"
@@ -91,7 +92,13 @@ class Released(Struct, frozen=True, tag="released"):
     """The host is stopping, and hands the job back. It uses no try."""
 
 
-Report = Judged | Failed | Released
+class Verified(Struct, frozen=True, tag="verified"):
+    """The answer to a `VerifyTask`, also when the problem turned out not to be sound."""
+
+    verification: Verification
+
+
+Report = Judged | Verified | Failed | Released
 
 
 class Claim(Struct, frozen=True):
@@ -99,11 +106,21 @@ class Claim(Struct, frozen=True):
     counts_instructions: bool = False  # only such a host gets problems that are limited by them
 
 
-class Task(Struct, frozen=True, kw_only=True):
+class Task(Struct, frozen=True, kw_only=True, tag="judge"):
     lease: str
     title: str  # for the host's log
     problem: Blob  # the JSON of a Problem
     solution: Solution
+
+
+class VerifyTask(Struct, frozen=True, kw_only=True, tag="verify"):
+    lease: str
+    title: str
+    problem: Blob
+    checks: Blob  # the JSON of its Checks
+
+
+Work = Task | VerifyTask
 
 
 class Calibration(Struct, frozen=True, kw_only=True):

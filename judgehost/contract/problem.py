@@ -14,6 +14,10 @@ from msgspec import Meta, Struct, structs
 
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
+# The language of a solution to an output-only problem. Its files are named by
+# `TestCase.output_name`. Every host offers it, in this version.
+OUTPUT_LANGUAGE, OUTPUT_VERSION = "output", "1"
+
 
 class Blob(Struct, frozen=True):
     """Names a file's content, wherever it is kept."""

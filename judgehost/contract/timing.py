@@ -4,26 +4,15 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from judgehost.contract.checks import JurySolution, Timing
 from judgehost.contract.expectations import results_for
 from judgehost.contract.messages import TestResult
 from judgehost.contract.verdicts import Verdict
+from judgehost.contract.verification import Margins, TimedRun
 
 PROVISIONAL_TIME_S = 30.0  # stands in while a package's time limit is missing
-
-
-class TimedRun(Struct, frozen=True):
-    solution: str
-    test: str
-    cpu_s: float
-    was_stopped: bool  # it would have taken longer
-
-
-class Margins(Struct, frozen=True):
-    slowest_accepted: TimedRun | None
-    fastest_too_slow: TimedRun | None  # the slowest test of the solution that comes closest
 
 
 def margins(runs: Iterable[tuple[JurySolution, Sequence[TestResult]]]) -> Margins:

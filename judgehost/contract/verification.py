@@ -4,8 +4,19 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from judgehost.contract.timing import Margins
 from judgehost.contract.verdicts import Verdict
+
+
+class TimedRun(Struct, frozen=True):
+    solution: str
+    test: str
+    cpu_s: float
+    was_stopped: bool  # it would have taken longer
+
+
+class Margins(Struct, frozen=True):
+    slowest_accepted: TimedRun | None
+    fastest_too_slow: TimedRun | None  # the slowest test of the solution that comes closest
 
 
 class GroupOutcome(Struct, frozen=True):
