@@ -35,6 +35,7 @@ class Solution(Struct, frozen=True):
     language: str
     files: tuple[SourceFile, ...]
     entry_point: str | None = None  # None: the judge finds it
+    libraries: tuple[str, ...] = ()  # the third-party ones that it may import, by import name
 
 
 class RunRecord(Struct, frozen=True, kw_only=True):
@@ -104,6 +105,7 @@ Report = Judged | Verified | Failed | Released
 class Claim(Struct, frozen=True):
     languages: dict[Name, Name]  # what the host can judge now: language id to toolchain version
     counts_instructions: bool = False  # only such a host gets problems that are limited by them
+    libraries: dict[Name, tuple[Name, ...]] = {}  # what it could provide, by language id
 
 
 class Task(Struct, frozen=True, kw_only=True, tag="judge"):
@@ -140,6 +142,8 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     leases: Annotated[tuple[Name, ...], Meta(max_length=10_000)] = ()
     counts_instructions: bool = False
     calibration: Calibration | None = None  # None until the host has been idle for long enough
+    libraries: dict[Name, tuple[Name, ...]] = {}  # as in a Claim
+    startup_s: dict[Name, Seconds] = {}  # the CPU time that is not charged, by language id
 
 
 class HeartbeatReply(Struct, frozen=True):
