@@ -47,6 +47,7 @@ class Shortcuts(NamedTuple):
 
     flags: Sequence[str]
     folders: Mapping[str, Path]
+    source: Path | None = None  # an empty folder for the sources, around which a box may be ready
 
 
 _NO_SHORTCUTS = Shortcuts((), {})
@@ -115,6 +116,11 @@ def _toolchain_of(language: Language | None) -> dict[str, Path]:
     return toolchain_folders(*([language] if language else all_languages().values()))
 
 
+def build_view(language: Language | None, shortcuts: Shortcuts, source: Path) -> View:
+    folders = {**_toolchain_of(language), **shortcuts.folders, "/source": source}
+    return View(folders, scratch=("/box",))
+
+
 def run_build(
     context: Context,
     language: Language | None,
@@ -124,13 +130,11 @@ def run_build(
     shortcuts: Shortcuts = _NO_SHORTCUTS,
 ) -> tuple[Path, str]:
     """Returns a folder with what the command left, and its messages."""
-    source, built = context.new_folder(), context.new_folder()
+    source, built = shortcuts.source or context.new_folder(), context.new_folder()
     for name, content in files.items():
         with _create(source, name) as file:
             file.write(content)
-    view = View(
-        {**_toolchain_of(language), **shortcuts.folders, "/source": source}, scratch=("/box",)
-    )
+    view = build_view(language, shortcuts, source)
     time_s, memory_mib = limits.compilation_time_s, limits.compilation_memory_mib
     messages = Sink(MAX_COMPILE_OUTPUT_BYTES)
     with context.sandbox.box(view) as box, tempfile.TemporaryFile(dir=context.folder) as archive:

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +15,18 @@ from judgehost.cache import load_into_memory
 from judgehost.context import Context
 from judgehost.contract.languages import Language
 from judgehost.contract.problem import Limits
-from judgehost.programs.building import Build, CompileError, CompileTimeoutError
+from judgehost.programs.building import (
+    Build,
+    CompileError,
+    CompileTimeoutError,
+    Shortcuts,
+    build_view,
+)
 from judgehost.programs.commands import fingerprint
 from judgehost.programs.conventions import Sources
 from judgehost.programs.prebuilt import PrebuiltFiles
 from judgehost.programs.shelf import key_of
+from judgehost.sandbox.interface import PreparesBoxes
 
 CACHE_BYTES = 512 << 20
 _LEAST_ENTRY_BYTES = 256 << 10  # so that the number of entries is bounded too
@@ -44,6 +53,7 @@ class Compiler:
         self._work = work
         self._lock = threading.Lock()
         self._builds = _Builds(cache_bytes)
+        self._next_sources: dict[str, Path] = {}
 
     def build(
         self,
@@ -76,14 +86,35 @@ class Compiler:
         limits: Limits,
     ) -> Build:
         shortcuts = self.prebuilt.shortcuts(context, language, files)
-        if shortcuts.flags:
-            try:
-                return Build.of_sources(context, language, files, entry_point, limits, shortcuts)
-            except CompileTimeoutError:
+        try:
+            with self._with_prepared_box(context, language, shortcuts) as fastest:
+                return Build.of_sources(context, language, files, entry_point, limits, fastest)
+        except CompileError as error:
+            if not shortcuts.flags or isinstance(error, CompileTimeoutError):
                 raise
-            except CompileError:
-                pass  # only the language's plain command may reject a submission
+        # Only the language's plain command may reject a submission.
         return Build.of_sources(context, language, files, entry_point, limits)
+
+    @contextmanager
+    def _with_prepared_box(
+        self, context: Context, language: Language, shortcuts: Shortcuts
+    ) -> Iterator[Shortcuts]:
+        """Uses the box that the last build of this kind left ready, and leaves a new one."""
+        kind = key_of(
+            language.id, fingerprint(language), list(map(str, shortcuts.folders.values()))
+        )
+        source = self._next_sources.pop(kind, None)
+        try:
+            yield shortcuts._replace(source=source)
+        finally:
+            if source:
+                shutil.rmtree(source, ignore_errors=True)
+        with self._lock, suppress(OSError):
+            if isinstance(context.sandbox, PreparesBoxes) and kind not in self._next_sources:
+                source = Path(tempfile.mkdtemp(dir=self._work))
+                source.chmod(0o755)
+                context.sandbox.prepare(build_view(language, shortcuts, source))
+                self._next_sources[kind] = source
 
 
 def _linked(build: Build, folder: Path, into_memory: bool = False) -> Build:

@@ -2,13 +2,19 @@
 
 import os
 import subprocess
+import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from judgehost.sandbox.interface import RunLimits, SandboxError, Streams, View
 from judgehost.sandbox.launcher import NAMESPACES
 from judgehost.sandbox.launchers import Launcher, Launchers
+
+_MAX_PREPARED = 16
+
+_Walls = tuple[list[int], ExitStack]  # the namespaces, and what closes them
 
 
 class Bubblewrap:
@@ -18,15 +24,42 @@ class Bubblewrap:
         self.name = subprocess.run(
             [self._program, "--version"], capture_output=True, text=True, check=False
         ).stdout.strip()
+        self._lock = threading.Lock()
+        self._prepared: dict[str, Future[_Walls]] = {}
+        self._preparer = ThreadPoolExecutor(1, thread_name_prefix="bubblewrap")
 
     @contextmanager
     def box(self, view: View) -> Iterator["_Box"]:
-        with ExitStack() as held:
-            walls = self._build_walls(view, held)
-            yield _Box(held.enter_context(self._launchers.borrow()), walls, view)
+        with self._lock:
+            prepared = self._prepared.pop(repr(view), None)
+        if prepared and not prepared.exception():
+            walls, held = prepared.result()
+        else:
+            walls, held = self._new_walls(view)
+        with held, self._launchers.borrow() as launcher:
+            yield _Box(launcher, walls, view)
+
+    def prepare(self, view: View) -> None:
+        with self._lock:
+            if repr(view) not in self._prepared:
+                self._prepared[repr(view)] = self._preparer.submit(self._new_walls, view)
+            self._keep_prepared(_MAX_PREPARED)
 
     def close(self) -> None:
+        with self._lock:
+            self._keep_prepared(0)
+        self._preparer.shutdown()
         self._launchers.close()
+
+    def _keep_prepared(self, count: int) -> None:
+        while len(self._prepared) > count:
+            oldest = self._prepared.pop(next(iter(self._prepared)))
+            if not oldest.exception():
+                oldest.result()[1].close()
+
+    def _new_walls(self, view: View) -> _Walls:
+        with ExitStack() as held:
+            return self._build_walls(view, held), held.pop_all()
 
     def _build_walls(self, view: View, held: ExitStack) -> list[int]:
         """Returns the namespaces, which outlive bubblewrap for as long as they are held open."""

@@ -5,7 +5,8 @@
  * isolate lets a program choose its own processors. A filter against that cannot be inherited
  * through isolate without root, and neither can a counter, since isolate is setuid.
  *
- * Once all is in place it sends "+" on the socket CHANNEL, with the counter if it got one.
+ * It may be started ahead of time, and so waits on the socket CHANNEL for its standard streams.
+ * It answers "+" and the seconds that it waited, with the counter if it got one.
  */
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -23,6 +24,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #if defined __x86_64__
@@ -92,9 +94,34 @@ static int open_counter(int type, int config) {
     return syscall(SYS_perf_event_open, &counted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static int report(int channel, int counter) {
+static double now_s(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+static int take_streams(int channel) {
+    int streams[3];
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof streams)];
+    struct msghdr message = {
+        .msg_iov = &(struct iovec){&(char){0}, 1},
+        .msg_iovlen = 1,
+        .msg_control = control,
+        .msg_controllen = sizeof control,
+    };
+    if (recvmsg(channel, &message, MSG_CMSG_CLOEXEC) <= 0) return -1;
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (!header || header->cmsg_len != CMSG_LEN(sizeof streams)) return -1;
+    memcpy(streams, CMSG_DATA(header), sizeof streams);
+    for (int fd = 0; fd < 3; fd++)
+        if (dup2(streams[fd], fd) < 0) return -1;
+    return 0;
+}
+
+static int report(int channel, double waited_s, int counter) {
+    struct iovec parts[] = {{"+", 1}, {&waited_s, sizeof waited_s}};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof counter)] = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){"+", 1}, .msg_iovlen = 1};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
     if (counter >= 0) {
         message.msg_control = control;
         message.msg_controllen = sizeof control;
@@ -119,6 +146,11 @@ static int close_on_exec(void) {
     return 0;
 }
 
+static int fail(int channel) {
+    dprintf(channel, "%m");
+    return 1;
+}
+
 int main(int argc, char **argv) {
     if (argc < 6) return 1;
     int channel = atoi(argv[1]), core = atoi(argv[2]), type = atoi(argv[3]);
@@ -126,11 +158,11 @@ int main(int argc, char **argv) {
     char **command = argv + 5;
     struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
     if ((core >= 0 && move_to(core) < 0) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) < 0 ||
-        close_on_exec() < 0 || report(channel, counter) < 0) {
-        dprintf(channel, "%m");
-        return 1;
-    }
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) < 0 || close_on_exec() < 0)
+        return fail(channel);
+    double ready_at = now_s();
+    if (take_streams(channel) < 0 || report(channel, now_s() - ready_at, counter) < 0)
+        return fail(channel);
     execv(command[0], command);
     perror(command[0]);
     return 127;

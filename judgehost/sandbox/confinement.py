@@ -4,11 +4,12 @@ import fcntl
 import os
 import signal
 import socket
+import struct
 from pathlib import Path
 
 from judgehost.sandbox.counters import read_counter
 from judgehost.sandbox.helpers import build_helper
-from judgehost.sandbox.interface import RunLimits, SandboxError
+from judgehost.sandbox.interface import Outcome, RunLimits, SandboxError, Streams
 
 _READY = b"+"
 
@@ -31,33 +32,41 @@ class Confinement:
     def __init__(self, confiner: int, limits: RunLimits) -> None:
         self._channel, self._far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._channel.setblocking(False)
-        self.descriptors = (confiner, self._far_end.fileno())
+        self._lifeline, self._lifeline_end = os.pipe()
+        self.descriptors = (confiner, self._far_end.fileno(), self._lifeline)
         core = -1 if limits.core is None else limits.core
         numbers = (self._far_end.fileno(), core, *(limits.counter or (-1, 0)))
         self.command_prefix = [f"/proc/self/fd/{confiner}", *map(str, numbers)]
 
     def tie_to_this_process(self, keeper: int) -> None:
-        """isolate's keeper holds the far end. When ours closes, the kernel tells it to stop."""
-        fcntl.fcntl(self._far_end, fcntl.F_SETOWN, keeper)
-        fcntl.fcntl(self._far_end, fcntl.F_SETSIG, signal.SIGTERM)
-        fcntl.fcntl(self._far_end, fcntl.F_SETFL, os.O_ASYNC)
+        """isolate's keeper holds the lifeline. When our end closes, the kernel tells it to stop."""
+        fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, keeper)
+        fcntl.fcntl(self._lifeline, fcntl.F_SETSIG, signal.SIGTERM)
+        fcntl.fcntl(self._lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
-    def instructions(self, was_killed: bool) -> int | None:
-        """For after the run. Raises SandboxError if the command was never reached."""
+    def begin(self, streams: Streams) -> None:
+        socket.send_fds(self._channel, [_READY], streams)
+
+    def amend(self, outcome: Outcome) -> Outcome:
+        """Raises SandboxError if the run ended by itself before it reached the command."""
         try:
             message, counters, _, _ = socket.recv_fds(self._channel, 200, 1)
         except BlockingIOError:
-            if was_killed:
-                return None
+            if outcome.status == -signal.SIGKILL:
+                return outcome
             raise SandboxError("the program that confines a run did not start") from None
-        if message != _READY:
+        if not message.startswith(_READY):
             raise SandboxError(f"cannot confine the run: {message.decode(errors='replace')}")
+        (waited_s,) = struct.unpack("=xd", message)
         try:
-            return read_counter(counters[0]) if counters else None
+            counted = read_counter(counters[0]) if counters else None
         finally:
             for counter in counters:
                 os.close(counter)
+        return outcome._replace(wall_s=max(outcome.wall_s - waited_s, 0), instructions=counted)
 
     def close(self) -> None:
+        os.close(self._lifeline)
+        os.close(self._lifeline_end)
         self._far_end.close()
         self._channel.close()

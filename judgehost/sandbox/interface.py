@@ -8,7 +8,7 @@ through its standard streams alone.
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 SYSTEM_FOLDERS = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives")
 WORKING_FOLDER = "/tmp"
@@ -91,6 +91,14 @@ class Sandbox(Protocol):
     def box(self, view: View) -> AbstractContextManager[Box]: ...
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class PreparesBoxes(Protocol):
+    """A sandbox whose boxes take time to open."""
+
+    def prepare(self, view: View) -> None:
+        """Starts on a box that will be asked for. Its folders may still be filled meanwhile."""
 
 
 def refuse_host_shortage(out_of_memory: bool, peak_kib: int | None, limits: RunLimits) -> None:

@@ -1,7 +1,8 @@
 """isolate in cgroup mode, 1.10 and 2.x.
 
 A used box remembers its memory peak and its kills, so every run gets a new one. A thread makes
-them ahead of time, which keeps `--init` and `--cleanup` out of a test's cost.
+them ahead of time, which keeps `--init` and `--cleanup` out of a test's cost. While tests
+are short, the next one's `--run` is started ahead as well, and waits for its streams.
 """
 
 import os
@@ -10,10 +11,11 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -35,7 +37,10 @@ from judgehost.sandbox.reservations import IDS_PER_KIND, Reservation, reserve_ea
 
 OLDEST_USABLE = (1, 10)
 OLDEST_WITHOUT_LEAKS = (2, 6)
-_SPARE_BOXES = 2
+_SPARE_BOXES = 3
+_SHORT_RUN_S = 0.02
+# isolate's wall clock runs while a prepared run waits, so each limit is given this much more.
+_LONGEST_WAIT_S = 0.05
 _BUSY_BOXES_TO_SKIP = 64
 
 
@@ -62,6 +67,7 @@ class Isolate:
         self.name = f"isolate {found[0]}"
         self.confiner = build_confiner()
         self._box_ids = range(first_box, first_box + IDS_PER_KIND)
+        self._init_cleans_up = int(found[1]) >= 2
         self._box_root: Path | None = None
         self._lock = threading.Lock()
         self._spare: deque[Future[Reservation]] = deque()
@@ -69,7 +75,8 @@ class Isolate:
 
     @contextmanager
     def box(self, view: View) -> Iterator["_Box"]:
-        yield _Box(self, _view_options(view))
+        with closing(_Box(self, _view_options(view))) as box:
+            yield box
 
     def close(self) -> None:
         self._renewer.shutdown()
@@ -117,7 +124,8 @@ class Isolate:
 
     def _renew(self, box: Reservation) -> Reservation:
         try:
-            self._manage(box, "--cleanup")
+            if not self._may_init_over(box):
+                self._manage(box, "--cleanup")
             folder = Path(self._manage(box, "--init").strip())
         except (SandboxError, OSError):
             box.release()
@@ -126,6 +134,14 @@ class Isolate:
             self._box_root = folder.parent
             self._remove_unreserved()
         return box
+
+    def _may_init_over(self, box: Reservation) -> bool:
+        """`--init` makes the cgroups anew. Before 2.0 it first wants the box's folder gone."""
+        if self._box_root and not self._init_cleans_up:
+            with suppress(OSError):  # only root may
+                (self._box_root / f"{box.number}/box").rmdir()
+                return True
+        return self._init_cleans_up
 
     def _manage(self, box: Reservation, action: str) -> str:
         return self._call("--cg", f"--box-id={box.number}", action)
@@ -164,72 +180,104 @@ class _Box:
     def __init__(self, isolate: Isolate, options: list[str]) -> None:
         self._isolate = isolate
         self._options = options
+        self._previous: _Run | None = None
+        self._prepared: _Run | None = None
 
     def start(self, command: Sequence[str], limits: RunLimits, streams: Streams) -> "_Run":
+        request = (tuple(command), limits)
+        if self._prepared and not self._prepared.can_serve(request):
+            self.close()
+        run, self._prepared = self._prepared or _Run(self._isolate, self._options, request), None
+        try:
+            run.begin(streams)
+        except OSError:
+            run.discard()
+            raise
+        if self._previous and self._previous.request == request and self._previous.was_short:
+            with suppress(SandboxError, OSError):  # the next start meets it again
+                self._prepared = _Run(self._isolate, self._options, request)
+        self._previous = run
+        return run
+
+    def close(self) -> None:
+        prepared, self._prepared = self._prepared, None
+        if prepared:
+            prepared.discard()
+
+
+@contextmanager
+def _also_on(core: int | None) -> Iterator[None]:
+    """Lets what this thread starts use the run's core too: housekeeping alone cannot keep up."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, before if core is None else before | {core})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+_Request = tuple[tuple[str, ...], RunLimits]
+
+
+class _Run:
+    def __init__(self, isolate: Isolate, options: list[str], request: _Request) -> None:
+        self.request = request
+        self.was_short = False
+        self._killed = False
+        command, limits = request
         with ExitStack() as held:
-            box = self._isolate.take_box()
-            held.callback(self._isolate.give_back, box)
-            meta = os.memfd_create("meta")
-            held.callback(os.close, meta)
-            confinement = Confinement(self._isolate.confiner, limits)
-            held.callback(confinement.close)
+            box = isolate.take_box()
+            held.callback(isolate.give_back, box)
+            self._meta = os.memfd_create("meta")
+            held.callback(os.close, self._meta)
+            self._confinement = Confinement(isolate.confiner, limits)
+            held.callback(self._confinement.close)
             arguments = [
-                self._isolate.program,
+                isolate.program,
                 "--cg",
                 f"--box-id={box.number}",
                 "--silent",
-                f"--meta=/proc/self/fd/{meta}",
+                f"--meta=/proc/self/fd/{self._meta}",
                 f"--time={limits.cpu_s:.3f}",
-                f"--wall-time={limits.wall_s:.3f}",
+                f"--wall-time={limits.wall_s + _LONGEST_WAIT_S:.3f}",
                 f"--cg-mem={limits.memory_mib << 10}",
                 f"--stack={limits.memory_mib << 10}",
                 f"--fsize={limits.file_mib << 10}",
                 f"--processes={MAX_PROCESSES}",
                 f"--open-files={MAX_OPEN_FILES}",
-                *self._options,
+                *options,
                 "--inherit-fds",
                 "--run",
                 "--",
-                *confinement.command_prefix,
+                *self._confinement.command_prefix,
                 *command,
             ]
-            keeper = subprocess.Popen(
-                arguments,
-                stdin=streams.stdin,
-                stdout=streams.stdout,
-                stderr=streams.stderr,
-                pass_fds=[meta, *confinement.descriptors],
-                env={},
-                start_new_session=True,
-            )
-            held.callback(keeper.wait)
-            confinement.tie_to_this_process(keeper.pid)
-            if limits.core is not None:
-                # Only for speed: the housekeeping core is busy making the next box.
-                with suppress(OSError):
-                    os.sched_setaffinity(keeper.pid, {limits.core})
-            ended = os.pidfd_open(keeper.pid)
-            held.callback(os.close, ended)
-            return _Run(keeper, ended, meta, confinement, limits, held.pop_all())
+            self._prepared_at = time.monotonic()
+            with _also_on(limits.core):
+                self._keeper = subprocess.Popen(
+                    arguments,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    pass_fds=[self._meta, *self._confinement.descriptors],
+                    env={},
+                    start_new_session=True,
+                )
+            held.callback(self._keeper.wait)
+            held.callback(self._keeper.terminate)
+            self._confinement.tie_to_this_process(self._keeper.pid)
+            self._ended = os.pidfd_open(self._keeper.pid)
+            held.callback(os.close, self._ended)
+            self._held = held.pop_all()
 
+    def can_serve(self, request: _Request) -> bool:
+        return request == self.request and time.monotonic() - self._prepared_at < _LONGEST_WAIT_S
 
-class _Run:
-    def __init__(
-        self,
-        keeper: subprocess.Popen[bytes],
-        ended: int,
-        meta: int,
-        confinement: Confinement,
-        limits: RunLimits,
-        held: ExitStack,
-    ) -> None:
-        self._keeper = keeper
-        self._ended = ended
-        self._meta = meta
-        self._confinement = confinement
-        self._limits = limits
-        self._held = held
-        self._killed = False
+    def begin(self, streams: Streams) -> None:
+        self._confinement.begin(streams)
+
+    def discard(self) -> None:
+        self._held.close()
 
     def fileno(self) -> int:
         return self._ended
@@ -239,6 +287,7 @@ class _Run:
         self._keeper.terminate()
 
     def wait(self) -> Outcome:
+        _, limits = self.request
         with self._held:
             status = self._keeper.wait()
             meta = os.pread(self._meta, 1 << 16, 0).decode(errors="replace")
@@ -246,9 +295,10 @@ class _Run:
                 return Outcome(-signal.SIGKILL, 0, 0, 0, False, False)
             if status not in (0, 1) and "status:XX" not in meta:
                 raise SandboxError(f"isolate ended with status {status}")
-            outcome = parse_meta(meta, self._limits, self._killed)
-            counted = self._confinement.instructions(outcome.status == -signal.SIGKILL)
-        return outcome._replace(instructions=counted)
+            outcome = self._confinement.amend(parse_meta(meta, limits, self._killed))
+        self.was_short = outcome.wall_s < _SHORT_RUN_S
+        is_late = outcome.out_of_wall_time or outcome.wall_s > limits.wall_s
+        return outcome._replace(out_of_wall_time=is_late)
 
 
 def parse_meta(text: str, limits: RunLimits, killed_by_us: bool = False) -> Outcome:

@@ -60,12 +60,17 @@ def _fork(child: Callable[[], object], errors: int) -> int:
     return pid
 
 
-def _be_init(lifeline: int) -> None:
-    """Process 1 of a run. When it ends, with the launcher at the latest, so do all the others."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    os.closerange(0, lifeline)
-    os.closerange(lifeline + 1, MAX_OPEN_FILES)
-    os.read(lifeline, 1)
+def _start_init(lifeline: int) -> int:
+    """Process 1 of a run. When it ends, with the launcher at the latest, so do all the others.
+
+    It only has to wait, and `cat` does that at a fraction of the cost of a forked Python.
+    """
+    streams = [(os.POSIX_SPAWN_DUP2, lifeline, 0), (os.POSIX_SPAWN_DUP2, 1, 2)]
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # inherited, so that it reaps orphans
+    try:
+        return os.posix_spawn("/bin/cat", ["cat"], {}, file_actions=streams)
+    finally:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 
 
 class _Launcher(LauncherLoop):
@@ -90,7 +95,8 @@ class _Launcher(LauncherLoop):
             for wall in walls:
                 _call(_setns, wall, 0)
             _call(_unshare, _CLONE_NEWPID)
-            init = _fork(lambda: _be_init(self._lifeline), errors_end)
+            init = _start_init(self._lifeline)
+            os.sched_setaffinity(init, self._housekeeping)
             counter = open_counter(limits.counter) if limits.counter else None
             if counter is not None:
                 held.callback(os.close, counter)
@@ -109,7 +115,9 @@ class _Launcher(LauncherLoop):
             finally:
                 os.kill(init, signal.SIGKILL)
                 _, status, usage = os.wait4(program, 0)
-                os.waitpid(init, 0)
+                _, init_status = os.waitpid(init, 0)
+            if os.waitstatus_to_exitcode(init_status) != -signal.SIGKILL:
+                raise SandboxError("the run's first process ended by itself")
             if failure := os.read(errors, 4096):
                 raise SandboxError(f"cannot start {command[0]}: {failure.decode()}")
             instructions = None if counter is None else read_counter(counter)

@@ -104,6 +104,13 @@ def test_lost_lease_frees_the_slot(server, judge):
         assert [type(server.reports.get(timeout=60)) for _ in "ab"] == [Released, Judged]
 
 
+def test_work_claimed_for_another_toolchain_is_handed_back(server, judge, monkeypatch):
+    monkeypatch.setattr(judge.toolchains, "version", lambda *_: "upgraded since")
+    server.tasks.put(task("a", SUM_C))
+    with running(server, judge):
+        assert server.reports.get(timeout=60) == Released()
+
+
 def test_stopping_hands_work_back(server, judge):
     server.tasks.put(task("a", SLEEPS))
     with running(server, judge):
