@@ -5,6 +5,7 @@ import pytest
 from hypothesis import configuration, settings
 
 from tests.postgres import Postgres
+from tests.sandboxes import pytest_collection_modifyitems  # noqa: F401
 
 configuration.set_hypothesis_home_dir(f"{tempfile.gettempdir()}/hypothesis-{os.geteuid()}")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -66,7 +66,9 @@ def run_in_guest(
     with disk.open("wb") as blank:
         blank.truncate(64 << 20)
     shared = "local,security_model=none,multidevs=remap"
-    command = ["qemu-system-x86_64", "-accel", "tcg", "-m", "2048", "-nic", "none"]
+    command = ["qemu-system-x86_64", "-m", "2048", "-nic", "none"]
+    # On a busy host, processors with a thread each spend their time waiting for one another.
+    command += ["-accel", "tcg,thread=single"]
     command += ["-cpu", "Nehalem", "-smp", f"{2 * threads},cores=2,threads={threads}"]
     command += ["-nodefaults", "-display", "none", "-no-reboot"]
     command += ["-kernel", SYSTEM / "kernel", "-initrd", _initrd(script, folder, under_systemd)]

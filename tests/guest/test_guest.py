@@ -23,7 +23,7 @@ CORE = f"{IN_C} and not other_roles and not WA/ and not syntax and not several_f
 
 def suite(sandbox, selection, files=SUITE):
     paths = [f"tests/judgehost/test_{name}.py" for name in files]
-    options = ["-q", "-p", "no:cacheprovider", "--tb=short", "--timeout=900"]
+    options = ["-q", "-p", "no:cacheprovider", "--tb=short", "--durations=3", "--timeout=900"]
     options += ["--confcutdir=tests/judgehost", "-p", "no:hypothesispytest"]  # slow to import
     return shlex.join(["pytest", *options, "-k", f"{sandbox} and ({selection})", *paths])
 
@@ -67,8 +67,9 @@ def test_isolate_2_with_the_shipped_configuration_and_no_privileges(tmp_path, is
     # What isolate.service does.
     mkdir /sys/fs/cgroup/isolate /run/isolate
     echo /sys/fs/cgroup/isolate > /run/isolate/cgroup
-    echo +cpuset +memory | tee /sys/fs/cgroup/cgroup.subtree_control \\
-        > /sys/fs/cgroup/isolate/cgroup.subtree_control
+    for group in . isolate; do
+        echo +cpuset +memory > /sys/fs/cgroup/$group/cgroup.subtree_control
+    done
 
     chmod o+rx {shlex.join(map(str, on_the_way))}
     as_nobody="setpriv --reuid=nobody --regid=nogroup --clear-groups"
