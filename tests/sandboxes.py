@@ -13,7 +13,7 @@ from judgehost.sandbox.cgroups import own_cgroup
 ISOLATE_1_CONFIG = Path("/usr/local/etc/isolate")
 # A run costs gVisor a tenth of a second, so it gets only the tests that depend on the back end.
 ON_GVISOR = re.compile(
-    r"test_(containment|separation|sandbox|real_judgehost|validators|demo)\.py"
+    r"test_(containment|separation|sandbox|real_judgehost|validators)\.py"
     r"|test_byte_order_mark|test_input_and_output_are_not|test_check_runs"
 )
 

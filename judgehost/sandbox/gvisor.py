@@ -48,6 +48,6 @@ class _Box:
     def start(self, command: Sequence[str], limits: RunLimits, streams: Streams) -> Launcher:
         with os.fdopen(os.memfd_create("init"), "w+b") as init:
             init.write(self._init)
-            init.seek(0)
+            init.flush()
             self._launcher.send([command, limits, self._files], [*streams, init.fileno()])
         return self._launcher

@@ -31,7 +31,7 @@ from judgehost.sandbox.interface import (
 )
 from judgehost.sandbox.launcher_loop import LauncherLoop
 
-_BOOT_S = 120
+_BOOT_PATIENCE_S = (15, 120)  # a boot that stalls gets a second try
 _BOOT_MIB = 512
 # gVisor keeps page tables and bookkeeping of its own for the program's memory and threads.
 _MARGIN_MIB = 16
@@ -51,21 +51,22 @@ class _Launcher(LauncherLoop):
         self, command: list[str], limits: RunLimits, files: list[object], fds: list[int]
     ) -> Outcome:
         *streams, init = fds
-        self._cgroup.create((limits.memory_mib + _BOOT_MIB) << 20)
+        given = Files._make(files)
+        specification = _specification(command, limits, given, self._uid)
         with ExitStack() as held:
             for fd in fds:
                 held.callback(os.close, fd)
-            given = Files._make(files)
-            specification = _specification(command, limits, given, self._uid)
-            kernel, log = held.enter_context(self._boot(specification, given, init))
-            ready, _, _ = select.select([kernel, self._channel], [], [], _BOOT_S)
-            if self._channel in ready:
-                return Outcome(
-                    -signal.SIGKILL, 0, 0, 0, out_of_memory=False, out_of_wall_time=False
-                )
-            if _message(kernel) != "ready":
-                raise SandboxError(f"gVisor did not boot: {_waiting_in(log)}")
-            return self._time(kernel, log, limits, streams)
+            for patience_s in _BOOT_PATIENCE_S:
+                self._cgroup.create((limits.memory_mib + _BOOT_MIB) << 20)
+                os.lseek(init, 0, os.SEEK_SET)
+                with self._boot(specification, given, init) as (kernel, log):
+                    ready, _, _ = select.select([kernel, self._channel], [], [], patience_s)
+                    if self._channel in ready:
+                        return Outcome(-signal.SIGKILL, 0, 0, 0, False, False)
+                    if _message(kernel) == "ready":
+                        return self._time(kernel, log, limits, streams)
+                    complaint = _waiting_in(log)
+            raise SandboxError(f"gVisor did not boot: {complaint}")
 
     def _time(
         self, kernel: socket.socket, log: int, limits: RunLimits, streams: list[int]

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 import msgspec
 import pytest
 
+from judgehost.client import Client
 from judgehost.contract.messages import Calibration
 from judgehost.folders import open_folders
 from judgehost.host import calibration
@@ -13,6 +14,7 @@ from judgehost.judge import Judge
 from judgehost.sandbox.capture import CancelledError
 from judgehost.slots import Slots
 from tests.judgehost.problems import SUM_C, judged, solution
+from tests.judgehost.test_daemon import running, server  # noqa: F401
 from tests.system.processes import wait_for
 
 
@@ -87,3 +89,12 @@ def test_a_submission_ends_a_sample_before_it_gets_the_core(one_slot, monkeypatc
             assert loan.recalled.wait(60)
             calibration.time_program(one_slot, context)
         assert submission.result()
+
+
+def test_the_heartbeat_carries_it(server, one_slot, monkeypatch):  # noqa: F811
+    beats, send = [], Client.heartbeat
+    monkeypatch.setattr(Client, "heartbeat", lambda *call: beats.append(call[1]) or send(*call))
+    monkeypatch.setattr("judgehost.daemon.all_languages", dict)
+    with running(server, one_slot):
+        found = wait_for(lambda: beats and beats[-1].calibration)
+    assert found.first_s == found.recent_s > 0

@@ -1,4 +1,4 @@
-// Needs about 100 MiB of stack.
+// Needs about 200 MiB of stack.
 #include <stdio.h>
 int descend(int depth) {
     volatile char frame[1000];
@@ -8,5 +8,5 @@ int descend(int depth) {
 int main() {
     int a, b;
     scanf("%d %d", &a, &b);
-    printf("%d\n", a + b + descend(100000));
+    printf("%d\n", a + b + descend(200000));
 }
