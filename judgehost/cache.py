@@ -11,6 +11,7 @@ from typing import BinaryIO
 from judgehost.contract.problem import Blob
 
 Download = Callable[[Blob, BinaryIO], None]  # writes the content to an empty file
+Fetch = Callable[[Blob], Path]
 
 
 class DamagedBlobError(Exception):

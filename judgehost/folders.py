@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 
@@ -50,3 +50,14 @@ def locked(folder: Path, how: int) -> Iterator[None]:
         yield
     finally:
         os.close(fd)
+
+
+def place_in(folder: Path, name: str) -> Path:
+    """Where a file of that name goes. Makes its parents, which every box's user may enter."""
+    relative = PurePosixPath(name)
+    if relative.is_absolute() or ".." in relative.parts or not relative.parts:
+        raise PermissionError(f"the file name {name!r} leaves its folder")
+    for parent in reversed(relative.parents[:-1]):
+        (folder / parent).mkdir(exist_ok=True)
+        (folder / parent).chmod(0o755)
+    return folder / relative

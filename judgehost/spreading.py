@@ -1,12 +1,13 @@
 """Runs a submission's tests on its own core and on idle ones, with the results of a sequence."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
-from judgehost.contract.grading import Plan
+from judgehost.contract.messages import TestResult
 from judgehost.contract.problem import TestCase
 from judgehost.contract.verdicts import Verdict
 from judgehost.sandbox.capture import CancelledError
@@ -20,6 +21,16 @@ _LOOK_AROUND_S = 0.02
 OpenTaskType = Callable[[int, threading.Event], AbstractContextManager[TaskType]]
 
 
+class Schedule(Protocol):
+    """Which tests to run. `grading.Plan` describes these."""
+
+    def wanted(self) -> Iterator[TestCase]: ...
+
+    def is_wanted(self, test: TestCase) -> bool: ...
+
+    def record(self, result: TestResult) -> None: ...
+
+
 @dataclass(eq=False)
 class _Worker:
     core: int
@@ -29,7 +40,7 @@ class _Worker:
 
 
 class Spread:
-    def __init__(self, plan: Plan, slots: Slots, open_task_type: OpenTaskType) -> None:
+    def __init__(self, plan: Schedule, slots: Slots, open_task_type: OpenTaskType) -> None:
         self._plan = plan
         self._slots = slots
         self._open_task_type = open_task_type

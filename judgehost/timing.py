@@ -30,16 +30,25 @@ class Clock:
     limits: Limits
     core: int | None = None
     counter: Event | None = None
+    run_on_factor: float = 1  # verification wants to see a slow run get this far past the limit
 
     @property
     def _cpu_limit_s(self) -> float:
         return self.limits.time_s * (_CPU_FACTOR_WHEN_COUNTING if self.limits.instructions else 1)
 
-    def kill_limits(self) -> RunLimits:
+    @property
+    def cpu_kill_s(self) -> float:
+        return max(1.2 * self._cpu_limit_s + 0.1, self.run_on_factor * self.limits.time_s)
+
+    @property
+    def wall_limit_s(self) -> float:
+        return 3 * self._cpu_limit_s + 1
+
+    def kill_limits(self, waiting_s: float = 0) -> RunLimits:
         """The limit decides. The kill comes later, so the jury sees how far over a run was."""
         return RunLimits(
-            cpu_s=1.2 * self._cpu_limit_s + 0.1,
-            wall_s=3 * self._cpu_limit_s + 1,
+            cpu_s=self.cpu_kill_s,
+            wall_s=max(self.wall_limit_s, 2 * self.cpu_kill_s) + waiting_s,
             memory_mib=self.limits.memory_mib,
             file_mib=self.limits.output_mib,
             core=self.core,
@@ -78,6 +87,7 @@ class Attempt(NamedTuple):
     result: TestResult
     out_of_wall_time: bool = False
     if_in_time: TestResult | None = None  # for a near miss: its result but for the CPU time
+    explained_cpu_s: float = 0  # of all its passes, and of the jury's side
 
 
 class Repeater:
@@ -103,7 +113,7 @@ class Repeater:
     def _was_starved(self, attempt: Attempt) -> bool:
         if not attempt.out_of_wall_time:
             return False
-        used_by_others_s = busy_s(self._core) - self._busy_s - attempt.result.cpu_s
+        used_by_others_s = busy_s(self._core) - self._busy_s - attempt.explained_cpu_s
         return used_by_others_s > _STARVED_SHARE * attempt.result.wall_s
 
 
@@ -116,7 +126,7 @@ def _combine(attempts: list[Attempt]) -> TestResult:
             attempts, key=lambda it: (it.out_of_wall_time, it.result.cpu_s)
         ).result
     else:
-        for index, (_, _, hidden) in reversed(list(enumerate(attempts))):
+        for index, hidden in reversed(list(enumerate(it.if_in_time for it in attempts))):
             if hidden and hidden.verdict not in (Verdict.AC, Verdict.TLE):
                 deciding = results[index] = hidden
     runs = tuple(

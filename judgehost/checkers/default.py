@@ -40,13 +40,13 @@ def find_difference(answer: BinaryIO, output: BinaryIO, flags: ValidatorFlags) -
         same, all_spaces = same.lower(), all_spaces.lower()
     if flags.absolute_tolerance is None and flags.relative_tolerance is None:
         if flags.space_change_sensitive:
-            return _compare_bytes(*both(same))
-        return _compare_bytes(*map(_tokens, both(all_spaces)))
+            return compare_bytes(*both(same))
+        return compare_bytes(*map(_tokens, both(all_spaces)))
     expected, found = (_whole_tokens(_tokens(blocks)) for blocks in both(all_spaces))
     difference = _compare_numerically(expected, found, flags)
     if difference is None and flags.space_change_sensitive:
         expected, found = (_squeeze(blocks, b"x", b"") for blocks in both(_ONLY_WHITESPACE))
-        return _compare_bytes(expected, found) and "The whitespace differs from the answer's."
+        return compare_bytes(expected, found) and "The whitespace differs from the answer's."
     return difference
 
 
@@ -109,7 +109,7 @@ def _whole_tokens(blocks: Blocks) -> Blocks:
             yield block[:cut]
 
 
-def _compare_bytes(answer: Blocks, output: Blocks) -> str | None:
+def compare_bytes(answer: Blocks, output: Blocks) -> str | None:
     expected = found = b""
     while True:
         expected, found = expected or next(answer, b""), found or next(output, b"")

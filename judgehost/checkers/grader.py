@@ -14,7 +14,9 @@ from judgehost.contract.verdicts import Verdict
 from judgehost.porter import write_for_boxes
 from judgehost.sandbox.capture import describe_status
 
-_ANSWER = re.compile(rb"\s*(AC|WA|RTE|TLE|MLE|OLE)\s+([-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?\d{1,3})?)\s*")
+_ANSWER = re.compile(
+    rb"\s*(AC|WA|RTE|TLE|MLE|OLE)\s+([-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?\d{1,3})?)\s*"
+)
 
 
 @contextmanager

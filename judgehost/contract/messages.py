@@ -48,7 +48,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
 
 
 class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """For the jury alone. The texts are excerpts, and come only with a failed test."""
+    """For the jury alone. The texts are excerpts, and the outputs come only with a failed test."""
 
     name: str
     verdict: Verdict
@@ -63,6 +63,7 @@ class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # What the validator gave an accepted test, if anything: points, or a share of its worth.
     score: Decimal | None = None
     fraction: Decimal | None = None
+    was_stopped: bool = False  # a TLE that would have taken longer than it shows
 
 
 class GroupResult(Struct, frozen=True):

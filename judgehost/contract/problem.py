@@ -214,6 +214,7 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     # How its output is checked.
     validators: tuple[Program, ...] = ()  # all must accept; with none, `comparison` decides
+    validators_see_submission: bool = False  # its files lie in their working folder
     comparison: Literal["default", "exact", "white-diff"] = "default"
 
     # What teams see.

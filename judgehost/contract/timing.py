@@ -21,7 +21,7 @@ def margins(runs: Iterable[tuple[JurySolution, Sequence[TestResult]]]) -> Margin
     for solution, results in runs:
         for expectation in solution.expectations:
             timed = (
-                TimedRun(solution.name, it.name, it.cpu_s, it.verdict is Verdict.TLE)
+                TimedRun(solution.name, it.name, it.cpu_s, it.was_stopped)
                 for it in results_for(expectation, results)
             )
             if slowest := max(timed, key=_slowness, default=None):

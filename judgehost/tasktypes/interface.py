@@ -4,8 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from judgehost.contract.problem import Blob, Problem, TestCase
+from judgehost.cache import Fetch
+from judgehost.checkers.jury import JuryProgram
+from judgehost.checkers.outputs import Pass
+from judgehost.checkers.rulings import Ruling
+from judgehost.contract.problem import Problem, TestCase
 from judgehost.programs.building import Executable
+from judgehost.sandbox.capture import Captured
 from judgehost.timing import Attempt
 
 
@@ -13,9 +18,28 @@ class Assignment(NamedTuple):
     """One submission, with all its programs built. The cores that test it share this."""
 
     problem: Problem
-    submission: Executable
-    validators: Sequence[tuple[str, Executable]]  # each with its name
-    fetch: Callable[[Blob], Path]
+    submission: Executable  # for an output-only problem, just the folder of its files
+    validators: Sequence[JuryProgram]
+    peer: JuryProgram | None  # the interactor or the manager
+    fetch: Fetch
+
+    @property
+    def shown_to_validators(self) -> Path | None:
+        return self.submission.folder if self.problem.validators_see_submission else None
+
+
+class Played(NamedTuple):
+    """One run of the submission."""
+
+    captured: Captured
+    rule: Callable[[], Ruling]  # asked only if the run itself earns no verdict
+    output: bytes = b""  # the starts of its streams
+    errors: bytes = b""
+    was_rejected_first: bool = False  # so whatever it did next does not count
+    peer_cpu_s: float = 0
+
+
+Play = Callable[[Pass], Played]
 
 
 class TaskType(Protocol):

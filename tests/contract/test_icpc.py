@@ -2,7 +2,6 @@ import pytest
 
 from judgehost.contract.faults import PackageError
 from judgehost.contract.packages import load_problem
-from judgehost.contract.support import unsupported_by_judge
 from tests.contract.samples import MODERN, cases, content, load, load_with_notes
 from tests.packages import write_files
 
@@ -27,7 +26,6 @@ def test_an_interactive_problem_shows_none_of_its_data(tmp_path, config, passes)
     (shown,) = problem.shown_samples()
     assert content(package, shown.interaction) == "<1\n>2\n"
     assert not (shown.input or shown.output or shown.input_download or shown.output_download)
-    assert "an interactor" in unsupported_by_judge(problem)
 
 
 def test_what_replaces_a_sample_replaces_its_download(tmp_path):
@@ -39,7 +37,6 @@ def test_what_replaces_a_sample_replaces_its_download(tmp_path):
     assert [(case.test.name, case.is_valid) for case in package.checks.outputs] == [
         ("sample/1", True)
     ]
-    assert unsupported_by_judge(package.problem) is None
 
 
 def test_arguments_and_files_of_tests(tmp_path):

@@ -63,6 +63,7 @@ def read_icpc(
         max_passes=(passes or 2) if "multi-pass" in kind else 1,
         interactor=next(iter(kind.validators), None) if is_interactive else None,
         validators=() if is_interactive else kind.validators,
+        validators_see_submission=bool(kind.validators) and not source.is_legacy,
         statements=statements,
         statement_files=statement_files,
         attachments=files.files_in("attachments"),
