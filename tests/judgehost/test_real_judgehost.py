@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from judgehost.contract.messages import Task
+from judgehost.contract.messages import Judged, Task
 from judgehost.offline import read_solution
 from judgehost.sandbox.reservations import reserve_each
 from tests.judgehost.leftovers import boxed_processes, cgroups_of, start_with_warden, status_of
@@ -42,13 +42,13 @@ class Host:
     @contextmanager
     def running(self, ended_by):
         """Afterwards every process that it started must end, unaided."""
-        warden, pid = start_with_warden(COMMAND, env=self.environment)
+        self.warden, pid = start_with_warden(COMMAND, env=self.environment)
         try:
             yield pid
         finally:
             with suppress(ProcessLookupError):
                 os.kill(pid, ended_by)
-            warden.wait(60)
+            self.warden.wait(60)
 
     def send(self, submitted, **details):
         described = blob(msgspec.json.encode(problem(**{"time_s": AMPLE.time_s} | details)))
@@ -56,7 +56,10 @@ class Host:
 
     def verdicts(self, submitted, **details):
         self.send(submitted, **details)
-        return [test.verdict for test in self.server.reports.get(timeout=PATIENCE_S).tests]
+        wait_for(lambda: self.server.reports.qsize() or self.warden.poll() is not None, PATIENCE_S)
+        report = self.server.reports.get_nowait()
+        assert isinstance(report, Judged), report
+        return [test.verdict for test in report.tests]
 
 
 @pytest.fixture
