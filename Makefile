@@ -14,7 +14,8 @@ FULL_TEST_PACKAGES := runsc qemu-system-x86 kmod systemd xz-utils zstd
 PYTEST := $(if $(filter 0,$(shell id -u)),$(BIN)/pytest,sudo --preserve-env \
 	$(BIN)/python -B -m pytest -p no:cacheprovider)
 
-.PHONY: run install install-isolate install-dev lint test test-full bench
+.PHONY: run install install-isolate install-languages install-dev lint test test-full \
+	test-languages bench
 
 run: install
 	@exec $(BIN)/domserver demo
@@ -30,6 +31,10 @@ install-dev: install
 install-isolate:
 	@contrib/install-isolate
 
+install-languages: install
+	@$(BIN)/pip install --quiet --editable '.[languages]'
+	@$(BIN)/python contrib/install-languages $(LANGUAGES)
+
 lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -37,13 +42,17 @@ lint: install-dev
 	$(BIN)/lint-imports
 
 test: lint
-	$(PYTEST) -m "not full"
+	$(PYTEST) -m "not full and not languages"
 
 test-full: install-dev
 	@contrib/install-packages $(FULL_TEST_PACKAGES)
 	@test -d .venv/guest || tests/guest/unpack-system .venv/guest
-	$(PYTEST) -m full
+	$(PYTEST) -m "full and not languages"
 
+test-languages: install-dev install-languages
+	$(PYTEST) -m "languages and not full" tests/languages
+
+bench: export JUDGEHOST_LANGUAGES := c,cpp,java,python3,cpython3
 bench: install-dev
 	@contrib/install-packages $(BENCH_PACKAGES)
 	$(if $(filter 0,$(shell id -u)),,sudo --preserve-env) $(BIN)/python -B -m contrib.bench $(BENCH)

@@ -14,6 +14,12 @@ class Settings(Struct, frozen=True, kw_only=True):
         Annotated[int, Meta(ge=1, le=128)] | None,
         Meta(description="How many programs run at once. Unset, it [follows the cores](#slots)."),
     ] = None
+    languages: Annotated[
+        str | tuple[str, ...],
+        Meta(
+            description="The [languages](languages.md) to offer, as `c,cpp`. Unset, all that work."
+        ),
+    ] = ""
     dir: Annotated[str, Meta(description="The folder for cached test data and for work.")] = (
         "~/.cache/juryroom"
     )

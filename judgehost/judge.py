@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from judgehost.contract.verdicts import Verdict
 from judgehost.folders import Folders
 from judgehost.programs.building import Build, CompileError
 from judgehost.programs.compiler import Compiler
+from judgehost.programs.libraries import MissingLibraryError
 from judgehost.sandbox.capture import CancelledError, can_count
 from judgehost.sandbox.counters import INSTRUCTIONS, Event
 from judgehost.sandbox.interface import Sandbox, SandboxError
@@ -62,10 +64,10 @@ class Judge:
         self.sandbox = sandbox
         self.slots = slots or Slots.on_every_core()
         self.compiler = Compiler(folders.prebuilt, folders.work)
-        self.toolchains = Toolchains(sandbox, self.compiler, folders.work)
         self.blobs = BlobCache(folders.blobs, folders.work)
         self.counts_instructions = can_count(sandbox, counter)
         self._counter = counter if self.counts_instructions else None
+        self.toolchains = Toolchains(self.compiler, folders.work, self._counter)
         self._jury_builds = JuryBuilds(folders.validators, self.compiler)
         self._work = folders.work
 
@@ -84,7 +86,7 @@ class Judge:
             return Failed(str(error))
         except HOST_ERRORS as error:
             language = all_languages().get(solution.language)
-            return Failed((language and self.toolchains.check(language, cancelled)) or str(error))
+            return Failed((language and self.recheck(language, cancelled)) or str(error))
         except Exception as error:
             log.exception("Judging failed")
             return Failed(f"the judgehost failed: {error!r}")
@@ -112,7 +114,7 @@ class Judge:
     def jury_program(
         self, context: Context, role: str, program: Program, fetch: Fetch
     ) -> JuryProgram:
-        toolchain = self.toolchains.version_for_jury(program.language, context.cancelled)
+        toolchain = self.toolchains.version_for_jury(context, program.language)
         return self._jury_builds.built(context, role, program, toolchain, fetch)
 
     @contextmanager
@@ -122,6 +124,14 @@ class Judge:
             new_context(self.sandbox, self._work, cancelled, core) as context,
         ):
             yield context
+
+    def recheck(self, language: Language, cancelled: threading.Event) -> str | None:
+        """After a fault. Returns the reason if the language does not work."""
+        try:
+            with self.on_slot(cancelled) as context:
+                return self.toolchains.check(context, language)
+        except OSError as error:
+            return self.toolchains.withdraw(language, error)
 
     def warm_up(self, idle_s: float) -> None:
         """Prepares the compilers on a slot that has been idle so long, until work wants it."""
@@ -156,12 +166,17 @@ class Judge:
     def _build_and_test(
         self, context: Context, job: Job, language: Language, limits: Limits
     ) -> Judged:
-        toolchain = self.toolchains.version(language, context.cancelled)
+        toolchain = self.toolchains.version(context, language)
+        try:
+            libraries = self.toolchains.libraries.view(context, language, job.solution.libraries)
+        except MissingLibraryError as error:
+            raise RefusalError(str(error)) from None
         files, entry_point = sources_to_build(job.problem, job.solution, language, job.fetch)
         try:
             build = self.compiler.build(context, language, files, entry_point, limits)
         except CompileError as error:
             return Judged(toolchain=toolchain, compiled=False, compile_output=str(error))
+        build = replace(build, executable=replace(build.executable, libraries=libraries))
         return self._test(context, job, build, toolchain)
 
     def _test(self, context: Context, job: Job, build: Build, toolchain: str) -> Judged:
@@ -171,10 +186,11 @@ class Judge:
         validators = [built("validator", it) for it in problem.validators]
         assignment = Assignment(problem, build.executable, validators, peer, job.fetch)
         limits = problem.limits_for(job.solution.language)
+        startup = self.toolchains.startup(job.solution.language)
 
         @contextmanager
         def open_on(core: int, stop: threading.Event) -> Iterator[TaskType]:
-            clock = Clock(limits, core, self._counter, job.run_on_factor)
+            clock = Clock(limits, core, self._counter, job.run_on_factor, startup)
             with (
                 new_context(self.sandbox, self._work, stop, core) as own,
                 open_task_type(own, assignment, clock) as task_type,
@@ -203,7 +219,7 @@ class Judge:
         self, context: Context, language: Language, limits: Limits, judged: Judged
     ) -> str | None:
         """Why the results may be the host's doing."""
-        if self.toolchains.version(language, context.cancelled) != judged.toolchain:
+        if self.toolchains.version(context, language) != judged.toolchain:
             return f"{language.name} was upgraded while the submission was judged"
         # A broken compiler looks like a compile error, and a broken runtime like a crash.
         if not judged.compiled or any(test.verdict is Verdict.RTE for test in judged.tests):

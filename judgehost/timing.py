@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -23,6 +23,22 @@ _STARVED_SHARE = 0.25  # of a run's time on the clock
 _FRESH_READING_S = 0.05
 
 
+class Startup(NamedTuple):
+    """What a language's runtime takes before a program does anything."""
+
+    cpu_s: float
+    instructions: int
+
+    @classmethod
+    def least_of(cls, outcomes: Sequence[Outcome]) -> Self:
+        """Noise only ever adds, and what it added here would be given to every team."""
+        cpu_s = round(min(it.cpu_s for it in outcomes), 6)
+        return cls(cpu_s, min(it.instructions or 0 for it in outcomes))
+
+
+NO_STARTUP = Startup(0, 0)
+
+
 @dataclass(frozen=True)
 class Clock:
     """A problem's time limit, as one core applies it."""
@@ -31,6 +47,7 @@ class Clock:
     core: int | None = None
     counter: Event | None = None
     run_on_factor: float = 1  # verification wants to see a slow run get this far past the limit
+    startup: Startup = NO_STARTUP
 
     @property
     def _cpu_limit_s(self) -> float:
@@ -42,17 +59,25 @@ class Clock:
 
     @property
     def wall_limit_s(self) -> float:
-        return 3 * self._cpu_limit_s + 1
+        return 3 * (self._cpu_limit_s + self.startup.cpu_s) + 1
 
     def kill_limits(self, waiting_s: float = 0) -> RunLimits:
         """The limit decides. The kill comes later, so the jury sees how far over a run was."""
         return RunLimits(
-            cpu_s=self.cpu_kill_s,
-            wall_s=max(self.wall_limit_s, 2 * self.cpu_kill_s) + waiting_s,
+            cpu_s=self.cpu_kill_s + self.startup.cpu_s,
+            wall_s=max(self.wall_limit_s, 2 * (self.cpu_kill_s + self.startup.cpu_s)) + waiting_s,
             memory_mib=self.limits.memory_mib,
             file_mib=self.limits.output_mib,
             core=self.core,
             counter=self.counter,
+        )
+
+    def charged(self, outcome: Outcome) -> Outcome:
+        """The team's share of a run, which is what decides and is reported."""
+        counted = outcome.instructions
+        return outcome._replace(
+            cpu_s=max(outcome.cpu_s - self.startup.cpu_s, 0),
+            instructions=counted and max(counted - self.startup.instructions, 0),
         )
 
     def excess(self, outcome: Outcome) -> str | None:

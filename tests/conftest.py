@@ -4,8 +4,12 @@ import tempfile
 import pytest
 from hypothesis import configuration, settings
 
+from judgehost.contract.languages import CORE_LANGUAGES, SITE_VARIABLE
 from tests.postgres import Postgres
 from tests.sandboxes import pytest_collection_modifyitems  # noqa: F401
+
+# Now, since the table is read while tests are collected.
+os.environ[SITE_VARIABLE] = os.devnull
 
 configuration.set_hypothesis_home_dir(f"{tempfile.gettempdir()}/hypothesis-{os.geteuid()}")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,6 +23,7 @@ def own_settings_only():
         for name in list(os.environ):
             if name.startswith(("DOMSERVER_", "JUDGEHOST_")):
                 patch.delenv(name)
+        patch.setenv("JUDGEHOST_LANGUAGES", ",".join(CORE_LANGUAGES))
         yield
 
 

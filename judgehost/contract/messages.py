@@ -107,6 +107,7 @@ class Claim(Struct, frozen=True):
     languages: dict[Name, Name]  # what the host can judge now: language id to toolchain version
     counts_instructions: bool = False  # only such a host gets problems that are limited by them
     libraries: dict[Name, tuple[Name, ...]] = {}  # what it could provide, by language id
+    wait_s: Annotated[float, Meta(ge=0, le=LONG_POLL_S)] = LONG_POLL_S  # for work, at most
 
 
 class Task(Struct, frozen=True, kw_only=True, tag="judge"):

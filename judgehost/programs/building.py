@@ -5,7 +5,7 @@ import signal
 import tarfile
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple, Self
 
@@ -15,12 +15,25 @@ from judgehost.contract.messages import MAX_COMPILE_OUTPUT_BYTES
 from judgehost.contract.problem import Limits
 from judgehost.contract.text import printable
 from judgehost.programs.commands import expand, toolchain_folders
-from judgehost.programs.conventions import Conventions, EntryPointError, PythonConventions, Sources
-from judgehost.programs.java import JavaConventions
+from judgehost.programs.conventions import (
+    Conventions,
+    EntryPointError,
+    MainFileConventions,
+    PythonConventions,
+    Sources,
+)
+from judgehost.programs.java import JavaConventions, JvmConventions
+from judgehost.programs.versions import fitting_flags
 from judgehost.sandbox.capture import Sink, capture
 from judgehost.sandbox.interface import SandboxError, View
 
-_CONVENTIONS = {"none": Conventions, "java": JavaConventions, "python": PythonConventions}
+_CONVENTIONS = {
+    "none": Conventions,
+    "main_file": MainFileConventions,
+    "python": PythonConventions,
+    "jvm": JvmConventions,
+    "java": JavaConventions,
+}
 _MAX_PROGRAM_MIB = 1024
 _MAX_FILES = 20_000
 
@@ -58,6 +71,7 @@ class Executable:
     folder: Path
     language: Language | None  # None: the folder has a `run` script
     entry_point: str = ""
+    libraries: Mapping[str, Path] = field(default_factory=dict)  # without, it sees all the host's
 
     def command(self, memory_mib: int) -> list[str]:
         if not self.language:
@@ -65,7 +79,7 @@ class Executable:
         return expand(self.language.run, memory_mib, entry_point=self.entry_point)
 
     def folders(self) -> dict[str, Path]:
-        return _toolchain_of(self.language) | {"/box": self.folder}
+        return {**_toolchain_of(self.language), **self.libraries, "/box": self.folder}
 
 
 @dataclass(frozen=True)
@@ -91,12 +105,20 @@ class Build:
             entry_point = None if entry_point == name else entry_point
         if not sources:
             raise CompileError(f"No file ends in .{' or .'.join(language.extensions)}.")
-        conventions = _CONVENTIONS[language.conventions]()
+        if language.lone_stem and len(sources) == 1:
+            name, content = sources.popitem()
+            sources = {str(PurePosixPath(name).with_stem(language.lone_stem)): content}
+            entry_point = None
+        conventions = _CONVENTIONS[language.conventions](language)
         sources = conventions.adapt(sources)
-        flags = (*language.flags, *shortcuts.flags)
-        command = expand(language.compile, limits.compilation_memory_mib, list(sources), flags)
-        folder, output = run_build(context, language, others | sources, command, limits, shortcuts)
+        flags = (*fitting_flags(context, language), *shortcuts.flags)
+        output = ""
         try:
+            main_file = conventions.main_file(sources, entry_point)
+            memory_mib = limits.compilation_memory_mib
+            command = expand(language.compile, memory_mib, list(sources), flags, main_file)
+            files = others | sources
+            folder, output = run_build(context, language, files, command, limits, shortcuts)
             entry_point = conventions.entry_point(sources, folder, entry_point)
         except EntryPointError as error:
             raise CompileError(f"{output}{error}\n") from None

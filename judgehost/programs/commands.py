@@ -1,7 +1,7 @@
 """A language's commands, and the files that they need to see."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,10 +27,13 @@ def expand(
 ) -> list[str]:
     # A heap as large as the limit would let garbage grow until the kernel kills the program.
     heap_mib = max(memory_mib - _JVM_OVERHEAD_MIB - memory_mib // 128, memory_mib // 2)
+    stack_mib = min(memory_mib, _LARGEST_JVM_STACK_MIB)
     values = {
         "entry_point": entry_point,
         "heap_mib": heap_mib,
-        "stack_mib": min(memory_mib, _LARGEST_JVM_STACK_MIB),
+        "stack_mib": stack_mib,
+        "stack_kib": stack_mib << 10,
+        "stack_bytes": stack_mib << 20,
     }
     command = [locate(template[0])]
     for word in template[1:]:
@@ -45,23 +48,41 @@ def expand(
 
 def locate(program: str) -> str:
     """Boxes see the system's programs at the host's paths."""
-    path = program if program.startswith("/") else shutil.which(program, path=SEARCH_PATH)
+    path = program if program.startswith("/box/") else shutil.which(program, path=SEARCH_PATH)
     if not path:
-        raise NotInstalledError(f"{program} is not installed in {SEARCH_PATH}")
+        where = "" if program.startswith("/") else f" in {SEARCH_PATH}"
+        raise NotInstalledError(f"{program} is not installed{where}")
     return path
+
+
+def is_installed(language: Language) -> bool:
+    try:
+        for program in _programs_of(language):
+            locate(program)
+    except NotInstalledError:
+        return False
+    return all(matching_folders([it]) for it in language.folders if "*" not in it)
 
 
 def fingerprint(language: Language) -> list[tuple[int, int, int]]:
     """Changes whenever the toolchain may have. It is cheap enough to take for every submission."""
-    programs = {command[0] for command in (language.compile, language.run, language.version)}
     stamps = []
-    for name in (*sorted(programs), *_PACKAGE_DATABASES):
+    for name in (*_programs_of(language), *language.folders, *_PACKAGE_DATABASES):
         with suppress(NotInstalledError, OSError):
-            status = Path(locate(name)).stat()
+            status = Path(name if name.startswith("/") else locate(name)).stat()
             stamps.append((status.st_ino, status.st_size, status.st_ctime_ns))
     return stamps
 
 
 def toolchain_folders(*languages: Language) -> dict[str, Path]:
-    patterns = [pattern.lstrip("/") for language in languages for pattern in language.folders]
-    return {str(it): it for pattern in patterns for it in Path("/").glob(pattern) if it.is_dir()}
+    patterns = {pattern for language in languages for pattern in language.folders}
+    return {str(folder): folder for folder in matching_folders(patterns)}
+
+
+def matching_folders(patterns: Iterable[str]) -> list[Path]:
+    found = {it for pattern in patterns for it in Path("/").glob(pattern.lstrip("/"))}
+    return sorted(it for it in found if it.is_dir())
+
+
+def _programs_of(language: Language) -> list[str]:
+    return sorted({command[0] for command in (language.compile, language.run, language.version)})

@@ -1,11 +1,12 @@
-"""Java's conventions: a file is named after its public class, and some class has a `main`."""
+"""On the JVM some class has a `main`, and in Java a file is named after its public class."""
 
 import io
 import re
 import struct
 from pathlib import Path, PurePosixPath
 
-from judgehost.programs.conventions import Conventions, EntryPointError, Sources, as_utf8, the_only
+from judgehost.contract.languages import Language
+from judgehost.programs.conventions import Conventions, EntryPointError, Sources, the_only
 
 # Comments and literals are single tokens, even unclosed ones, so that scanning stays linear.
 _TOKEN = re.compile(
@@ -23,19 +24,14 @@ _TAKES_STRINGS = b"([Ljava/lang/String;)V"
 _JAVA_25 = 69  # from which a main method may be an instance's, or take nothing
 
 
-class JavaConventions(Conventions):
-    def __init__(self) -> None:
+class JvmConventions(Conventions):
+    def __init__(self, language: Language) -> None:
+        super().__init__(language)
         self._uploaded_stems: set[str] = set()
 
     def adapt(self, sources: Sources) -> Sources:
-        self._uploaded_stems = {PurePosixPath(name).stem for name in sources}
-        adapted: Sources = {}
-        for name, source in sources.items():
-            source = as_utf8(source)
-            path = PurePosixPath(name)
-            proper = str(path.with_stem(public_type(source.decode()) or path.stem))
-            adapted[name if proper in sources or proper in adapted else proper] = source
-        return adapted
+        self._uploaded_stems = _class_names(sources)
+        return super().adapt(sources)
 
     def entry_point(self, sources: Sources, built: Path, given: str | None) -> str:
         mains = [
@@ -43,7 +39,7 @@ class JavaConventions(Conventions):
             for path in sorted(built.rglob("*.class"))
             if path.is_file() and has_main(path.read_bytes())
         ]
-        stems = {PurePosixPath(name).stem for name in sources}
+        stems = _class_names(sources)
         if not mains:
             raise EntryPointError("No class has a method public static void main(String[] args).")
 
@@ -59,7 +55,24 @@ class JavaConventions(Conventions):
             raise EntryPointError(
                 f"{given} is no class with a main method. These are: {', '.join(mains)}."
             )
-        return the_only(mains, [called(*stems), called("Main")], "main class")
+        return the_only(mains, [called(*stems), called("Main", "MainKt")], "main class")
+
+
+class JavaConventions(JvmConventions):
+    def adapt(self, sources: Sources) -> Sources:
+        adapted: Sources = {}
+        for name, source in super().adapt(sources).items():
+            path = PurePosixPath(name)
+            proper = str(path.with_stem(public_type(source.decode(errors="replace")) or path.stem))
+            adapted[name if proper in sources or proper in adapted else proper] = source
+        return adapted
+
+
+def _class_names(sources: Sources) -> set[str]:
+    """Those that the files' names suggest. Kotlin puts the functions of sum.kt in SumKt."""
+    paths = list(map(PurePosixPath, sources))
+    facades = {f"{it.stem[0].upper()}{it.stem[1:]}Kt" for it in paths if it.suffix == ".kt"}
+    return {path.stem for path in paths} | facades
 
 
 def public_type(source: str) -> str | None:

@@ -14,6 +14,7 @@ from judgehost.programs import shelf
 from judgehost.programs.building import CompileError, Shortcuts, run_build
 from judgehost.programs.commands import expand, fingerprint
 from judgehost.programs.conventions import Sources
+from judgehost.programs.versions import fitting_flags
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +105,8 @@ class PrebuiltFiles:
         for outdated in self._folder.glob(f"{entry.name.rpartition('-')[0]}-*"):
             shutil.rmtree(outdated, ignore_errors=True)
         files = {name: text.encode() for name, text in recipe.files.items()}
-        command = expand(recipe.build, _LIMITS.compilation_memory_mib, list(files), language.flags)
+        flags = fitting_flags(context, language)
+        command = expand(recipe.build, _LIMITS.compilation_memory_mib, list(files), flags)
         built, _ = run_build(context, language, files, command, _LIMITS)
         shelf.publish(built, entry)
         log.info("Prepared %s for %s", recipe.first_include or "the compiler", language.id)

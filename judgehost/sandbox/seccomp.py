@@ -81,6 +81,8 @@ def compile_filter() -> bytes:
     for option in (_PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_GET_NAME):
         rules.add_rule(ALLOW, "prctl", Arg(0, EQ, option))
     rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_NAMESPACE_FLAGS | _CLONE_PARENT, 0))
+    # Mono aborts unless it can give its threads the policy that they already have.
+    rules.add_rule(ALLOW, "sched_setscheduler", Arg(1, EQ, os.SCHED_OTHER))
     rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX))
     rules.add_rule(pyseccomp.ERRNO(errno.EAFNOSUPPORT), "socket")
     with os.fdopen(os.memfd_create("filter"), "w+b", buffering=0) as file:

@@ -35,10 +35,13 @@ class Passes:
     def _attempt(self, test: TestCase) -> Attempt:
         given = Pass(test, self.assignment.fetch(test.input))
         runs: list[Played] = []
-        near_miss = None
+        near_miss, used_s = None, 0.0
         while True:
-            runs.append(played := self.play(given))
-            outcome = played.captured.outcome
+            played = self.play(given)
+            used_s += played.peer_cpu_s + played.captured.outcome.cpu_s
+            outcome = self.clock.charged(played.captured.outcome)
+            played = played._replace(captured=played.captured._replace(outcome=outcome))
+            runs.append(played)
             excess = None if played.was_rejected_first else self.clock.excess(outcome)
             if excess and not self.clock.is_near_miss(outcome):
                 ruling, near_miss = Ruling(Verdict.TLE, excess), None
@@ -55,7 +58,7 @@ class Passes:
             result=late or result,
             out_of_wall_time=self._is_late(played),
             if_in_time=result if late else None,
-            explained_cpu_s=sum(it.peer_cpu_s + it.captured.outcome.cpu_s for it in runs),
+            explained_cpu_s=used_s,
         )
 
     def _next_pass(self, test: TestCase, ruling: Ruling, done: int) -> Pass:

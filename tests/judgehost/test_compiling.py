@@ -209,8 +209,7 @@ def test_an_upgrade_changes_the_version_and_empties_the_cache(
     monkeypatch.setattr("judgehost.programs.commands._PACKAGE_DATABASES", [str(database)])
     judge, right = Judge(context.sandbox, folders), solution("c", {"a.c": SUM_C})
     before = judged(judge, right)[1].toolchain
-    real = toolchains._output_of
-    monkeypatch.setattr(toolchains, "_output_of", lambda *it: real(*it).replace(before, "newer"))
+    monkeypatch.setattr(toolchains, "read_version", lambda *_: "newer")
     assert judged(judge, right)[1].toolchain == before
     database.write_text("upgraded")
     assert judged(judge, right)[1].toolchain == judge.toolchains.offered()["c"] == "newer"

@@ -1,7 +1,10 @@
 import pytest
 
+from judgehost.contract.languages import all_languages
 from judgehost.programs.conventions import EntryPointError, PythonConventions
 from judgehost.programs.java import public_type
+
+PYTHON = PythonConventions(all_languages()["python3"])
 
 
 @pytest.mark.parametrize(
@@ -21,12 +24,12 @@ def test_public_type(source, name):
 
 def test_python_keeps_a_declared_encoding():
     sources = {"a.py": b"#!/usr/bin/python3\n# coding: cp1251\nprint('\xe9')\n"}
-    assert PythonConventions().adapt(sources) == sources
+    assert PYTHON.adapt(sources) == sources
 
 
 def test_python_main_file_is_never_guessed(tmp_path):
     sources = {"a.py": b"print(1)", "b.py": b"print(2)"}
-    assert PythonConventions().entry_point(sources, tmp_path, "b.py") == "b.py"
+    assert PYTHON.entry_point(sources, tmp_path, "b.py") == "b.py"
     for entry_point in (None, "c.py"):
         with pytest.raises(EntryPointError):
-            PythonConventions().entry_point(sources, tmp_path, entry_point)
+            PYTHON.entry_point(sources, tmp_path, entry_point)

@@ -12,6 +12,7 @@ import pytest
 
 from judgehost.client import Client, DismissedError
 from judgehost.config import Settings
+from judgehost.contract.languages import choose_languages
 from judgehost.contract.messages import Heartbeat, Judged, Released, Report, Task
 from judgehost.contract.settings import SettingsError
 from judgehost.daemon import Daemon
@@ -73,7 +74,7 @@ def running(server, judge):
     judge = copy.copy(judge)
     judge.slots = Slots(judge.slots.cores[:1])
     with ThreadPoolExecutor() as pool:
-        daemon = pool.submit(Daemon(client, judge, stop).run)
+        daemon = pool.submit(Daemon(client, judge, choose_languages("c"), stop).run)
         try:
             yield daemon
         finally:

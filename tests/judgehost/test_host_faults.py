@@ -13,6 +13,7 @@ from judgehost.cache import BlobCache, DamagedBlobError
 from judgehost.contract.languages import all_languages
 from judgehost.folders import open_folders
 from judgehost.judge import Judge
+from judgehost.offers import Offers
 from judgehost.programs.building import unpack
 from judgehost.sandbox.capture import Sink
 from judgehost.sandbox.interface import SandboxError
@@ -37,7 +38,7 @@ def test_broken_toolchain_is_withdrawn_until_it_works(own_judge, monkeypatch, da
         patch.setitem(all_languages(), "c", msgspec.structs.replace(all_languages()["c"], **damage))
         assert judged(own_judge, RIGHT)[0] == "JE"
     assert (own_judge.toolchains.offered(), list(own_judge.toolchains.withdrawn())) == ({}, ["c"])
-    own_judge.toolchains.check_new([all_languages()["c"]], threading.Event())
+    Offers(own_judge, [all_languages()["c"]], threading.Event()).refresh()
     assert (list(own_judge.toolchains.offered()), own_judge.toolchains.withdrawn()) == (["c"], {})
 
 

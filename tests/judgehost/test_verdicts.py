@@ -3,7 +3,7 @@
 import pytest
 
 from judgehost.contract.grading import run_verdict
-from judgehost.contract.languages import all_languages
+from judgehost.contract.languages import CORE_LANGUAGES, choose_languages
 from tests.judgehost.problems import SUM_C, SUM_PY, judged, problem, solution
 
 JAVA_MAIN = """public static void main(String[] args) {
@@ -13,7 +13,7 @@ JAVA_MAIN = """public static void main(String[] args) {
 JAVA_WRONG_MAIN = "public static void main(String[] args) {}"
 
 
-@pytest.mark.parametrize("language", all_languages().values(), ids=lambda language: language.id)
+@pytest.mark.parametrize("language", choose_languages(CORE_LANGUAGES), ids=lambda it: it.id)
 def test_byte_order_mark_crlf_and_latin_1_comments(judge, language):
     comment = b"#" if language.conventions == "python" else b"//"
     source = b"\xef\xbb\xbf" + comment + b" caf\xe9\n" + language.known_good.source.encode()

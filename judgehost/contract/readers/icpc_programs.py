@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from judgehost.contract import values
 from judgehost.contract.checks import InputValidator, JurySolution
 from judgehost.contract.faults import Fields
+from judgehost.contract.languages import guess_language
 from judgehost.contract.problem import File, Problem, Program
 from judgehost.contract.readers.icpc_source import Source
 from judgehost.contract.readers.shared import has_scripts, language_of
@@ -85,5 +86,8 @@ def _domjudge_entry_points(source: Source) -> dict[str, str | None]:
 
 
 def _language(source: Source, parts: tuple[File, ...]) -> str | None:
+    if scripts := [it for it in parts if it.name.endswith(".pl")]:  # Perl or Prolog
+        language = guess_language({it.name: source.files.head(it.blob, 1 << 16) for it in scripts})
+        return language.id if language and language_of(parts) else None
     starts = (source.files.head(it.blob, 200) for it in parts if it.name.endswith(".py"))
     return "python2" if any(re.match(rb"#!.*python2", it) for it in starts) else language_of(parts)
