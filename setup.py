@@ -21,6 +21,7 @@ setup(
         "argon2-cffi>=23.1",
         "Bootstrap-Flask>=2.5",
         "cachetools>=5.5",
+        "checktestdata>=2026.9.2",
         "click>=8.5",
         "defusedxml>=0.7",
         "eventlet>=0.40",
@@ -49,6 +50,7 @@ setup(
         "SQLAlchemy>=2.1",
     ],
     extras_require={
+        "languages": ["py-rattler>=0.30"],
         "dev": [
             "build",
             "hypothesis",

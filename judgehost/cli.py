@@ -1,47 +1,34 @@
 """The `judgehost` command."""
 
 import logging
-import os
-import signal
-import sys
-import threading
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from judgehost.client import Client
-from judgehost.commandline import config_option, explained
+from judgehost.commandline import config_option, explained, stop_on_signals, time_limit_option
 from judgehost.config import PREFIX, Settings
 from judgehost.contract.archives import open_package
-from judgehost.contract.languages import all_languages
+from judgehost.contract.languages import choose_languages
 from judgehost.contract.packages import load_problem
+from judgehost.contract.problem import OUTPUT_LANGUAGE
 from judgehost.contract.settings import load_settings
 from judgehost.daemon import Daemon
 from judgehost.folders import open_folders
 from judgehost.host.commands import check, tune
 from judgehost.judge import Judge
-from judgehost.offline import as_json, as_text, judge_offline, read_solution
+from judgehost.offline import (
+    as_json,
+    as_text,
+    download_from,
+    open_offline_judge,
+    read_solution,
+    with_a_time_limit,
+)
 from judgehost.sandbox.choice import open_sandbox
 from judgehost.slots import open_slots
-
-
-def _stop_on_signals(also_stdin: bool = False) -> threading.Event:
-    stop = threading.Event()
-
-    def wait_for_end_of_input() -> None:
-        with suppress(OSError):
-            while os.read(0, 4096):
-                pass
-        stop.set()
-
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            # From a thread, since the handler may have interrupted the holder of the event's lock.
-            signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    if also_stdin:
-        threading.Thread(target=wait_for_end_of_input, daemon=True).start()
-    return stop
+from judgehost.verify.commands import factors, verify
 
 
 @click.group()
@@ -52,6 +39,8 @@ def main() -> None:
 
 main.add_command(check)
 main.add_command(tune)
+main.add_command(verify)
+main.add_command(factors)
 
 
 @main.command()
@@ -63,16 +52,17 @@ def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Pa
     """Judge for a domserver, with the token in JUDGEHOST_TOKEN."""
     logging.basicConfig(format="%(asctime)s judgehost: %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("judgehost").setLevel(logging.INFO)
-    stop = _stop_on_signals(stop_with_stdin)
+    stop = stop_on_signals(stop_with_stdin)
     with explained():
         settings = load_settings(Settings, PREFIX, config, {"server": server, "slots": slots})
+        languages = choose_languages(settings.languages)
         client = Client(settings)
         with (
             open_slots(settings.slots) as cores,
             open_folders(Path(settings.dir)) as folders,
             closing(open_sandbox(settings)) as sandbox,
         ):
-            Daemon(client, Judge(sandbox, folders, cores), stop).run()
+            Daemon(client, Judge(sandbox, folders, cores), languages, stop).run()
 
 
 @main.command()
@@ -81,44 +71,37 @@ def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Pa
     "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(exists=True)
 )
 @click.option("--json", "in_json", is_flag=True, help="Print one line of JSON for each source.")
-@click.option(
-    "--language", type=click.Choice(list(all_languages())), help="Default: by the extension."
-)
+@click.option("--language", metavar="ID", help="Default: by the extension.")
+@click.option("--library", "libraries", multiple=True, help="One that Python may import.")
 @click.option("--entry-point", help="The main class or file. Default: the judge finds it.")
-@click.option(
-    "--time-limit",
-    type=click.FloatRange(0.001, 3600),
-    metavar="SECONDS",
-    help="In place of the package's.",
-)
+@time_limit_option
 @config_option
 def judge(
     package: Path,
     sources: tuple[str, ...],
     in_json: bool,
     language: str | None,
+    libraries: tuple[str, ...],
     entry_point: str | None,
     time_limit: float | None,
     config: Path | None,
 ) -> None:
     """Judge each SOURCE, a file or a folder, against the problem PACKAGE, a folder or a zip."""
-    stop = _stop_on_signals()
-    show = as_json if in_json else as_text
+    stop = stop_on_signals()
     with explained(), open_package(package) as folder:
         settings = load_settings(Settings, PREFIX, config, {})
         loaded = load_problem(folder, time_limit)
-        solutions = [read_solution(Path(source), language, entry_point) for source in sources]
-        with (
-            open_slots(settings.slots) as cores,
-            open_folders(Path(settings.dir)) as folders,
-            closing(open_sandbox(settings)) as sandbox,
-        ):
-            print(f"Judging in {sandbox.name}", file=sys.stderr)
-            # The package is at hand, so its tests need not stay in the cache.
-            offline = Judge(sandbox, folders._replace(blobs=folders.work), cores)
+        choose_languages(language or ())  # fails on an unknown id, or a bad file of the site's
+        language = OUTPUT_LANGUAGE if loaded.problem.output_only else language
+        solutions = [read_solution(Path(it), language, entry_point, libraries) for it in sources]
+        with open_offline_judge(settings) as offline:
+            problem = with_a_time_limit(offline, loaded, stop)
             for source, solution in zip(sources, solutions, strict=True):
-                report = judge_offline(offline, loaded, solution, stop)
-                click.echo(show(source, loaded.problem, report))
+                report = offline.judge(problem, solution, download_from(loaded), stop)
+                if in_json:
+                    click.echo(as_json(source, problem, report))
+                else:
+                    click.echo(as_text(source, problem, solution.language, report))
 
 
 @main.command(hidden=True)

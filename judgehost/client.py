@@ -22,7 +22,7 @@ from judgehost.contract.messages import (
     Heartbeat,
     HeartbeatReply,
     Report,
-    Task,
+    Work,
 )
 from judgehost.contract.problem import Blob
 from judgehost.contract.settings import SettingsError
@@ -34,6 +34,7 @@ T = TypeVar("T")
 _CONNECT_TIMEOUT_S = 3.0
 _HEARTBEAT_TIMEOUT_S = 4.0  # short enough for another try within the lease
 _TIMEOUT_S = LONG_POLL_S + 10
+_decode_work: Callable[[bytes], Work] = msgspec.json.Decoder(Work).decode
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.1, 2.0
 
 
@@ -83,10 +84,10 @@ class Client:
         with self._request("/heartbeat", heartbeat, _HEARTBEAT_TIMEOUT_S) as response:
             return msgspec.json.decode(response.read(), type=HeartbeatReply)
 
-    def claim(self, claim: Claim) -> Task | None:
+    def claim(self, claim: Claim) -> Work | None:
         with self._request("/claim", claim) as response:
             body = response.read()
-            return None if response.status_code == 204 else msgspec.json.decode(body, type=Task)
+            return None if response.status_code == 204 else _decode_work(body)
 
     def report(self, lease: str, report: Report) -> bool:
         """Returns False if the lease was lost, or has been reported already."""

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -12,9 +12,10 @@ import msgspec
 from judgehost.cache import DamagedBlobError
 from judgehost.client import Client, DismissedError, RefusedError, UnreachableError, persist
 from judgehost.contract.grading import grade
-from judgehost.contract.languages import all_languages
+from judgehost.contract.languages import Language, all_languages
 from judgehost.contract.messages import (
     HEARTBEAT_S,
+    LONG_POLL_S,
     Claim,
     Failed,
     Heartbeat,
@@ -22,33 +23,42 @@ from judgehost.contract.messages import (
     Released,
     Report,
     Task,
+    Verified,
+    VerifyTask,
+    Work,
 )
 from judgehost.contract.problem import Problem
 from judgehost.host.calibration import Samples, keep_calibrating
 from judgehost.judge import Judge
+from judgehost.offers import RECHECK_S, Offers
 from judgehost.sandbox.capture import CancelledError
 from judgehost.sandbox.interface import SandboxError
+from judgehost.verify.tasks import VerifyTasks
 
 log = logging.getLogger(__name__)
 
-RECHECK_S = 5.0
 WARM_UP_AFTER_S = 9.0  # of idleness
 _HAND_BACK_S = 4.0
 # A server with work answers a claim at once. One that has been silent this long has none.
 _CLAIM_ANSWER_S = 0.5
+# A claim names its languages for as long as it waits, so it waits briefly while more may come.
+_SHORT_POLL_S = 1.0
 _TICK_S = 0.05
 
 
 class Daemon:
-    def __init__(self, client: Client, judge: Judge, stop: threading.Event) -> None:
+    def __init__(
+        self, client: Client, judge: Judge, languages: Iterable[Language], stop: threading.Event
+    ) -> None:
         self._client = client
         self._judge = judge
+        self._verifications = VerifyTasks(judge)
         self._slots = len(judge.slots.cores)
         self._stop = stop
         self._stopped = threading.Event()  # the time for handing work back is over
         self._leases: dict[str, threading.Event] = {}  # each with what cancels its work
         self._claiming_since: dict[threading.Thread, float] = {}
-        self._first_check_done = threading.Event()
+        self._offers = Offers(judge, languages, stop)
         self._samples = Samples()
         self._failure: Exception | None = None
 
@@ -98,8 +108,10 @@ class Daemon:
         heartbeat = Heartbeat(
             sandbox=self._judge.sandbox.name,
             slots=self._slots,
-            languages=self._judge.toolchains.offered(),
-            withdrawn=self._judge.toolchains.withdrawn(),
+            languages=self._offers.versions(),
+            withdrawn=self._offers.withdrawn(),
+            libraries=self._offers.libraries(),
+            startup_s=self._offers.startup_s(),
             leases=tuple(self._leases.copy()),
             calibration=self._samples.calibration,
             counts_instructions=self._judge.counts_instructions,
@@ -110,35 +122,41 @@ class Daemon:
 
     def _keep_checking_languages(self) -> None:
         while not self._stop.is_set():
-            self._judge.toolchains.check_new(all_languages().values(), self._stop)
-            self._first_check_done.set()
+            self._offers.refresh()
             with suppress(CancelledError, SandboxError, OSError):  # it is tried again
                 self._judge.warm_up(WARM_UP_AFTER_S)
             self._stop.wait(RECHECK_S)
 
     def _keep_judging(self) -> None:
-        # A claim names its languages for as long as it waits, so it should name them all.
-        while not self._first_check_done.wait(_TICK_S) and not self._stop.is_set():
+        while not self._offers.core_is_checked.wait(_TICK_S) and not self._stop.is_set():
             pass
         while not self._stop.is_set():
             if claimed := persist(self._claim, self._stop):
-                task, toolchain = claimed
+                task, languages = claimed
                 cancelled = self._leases[task.lease] = threading.Event()
                 try:
-                    self._deliver(task, self._work_on(task, toolchain, cancelled))
+                    if isinstance(task, VerifyTask):
+                        report = self._verify(task, cancelled)
+                    else:
+                        toolchain = languages.get(task.solution.language)
+                        report = self._work_on(task, toolchain, cancelled)
+                    self._deliver(task, report)
                 finally:
                     del self._leases[task.lease]
 
-    def _claim(self) -> tuple[Task, str | None] | None:
-        """A task, and the version of its language that the server was promised."""
-        languages = self._judge.toolchains.offered()
+    def _claim(self) -> tuple[Work, dict[str, str]] | None:
+        """A task, and the versions of the languages that the server was promised."""
+        wait_s = LONG_POLL_S if self._offers.all_are_checked.is_set() else _SHORT_POLL_S
+        languages = self._offers.versions()
         if not languages:
             self._stop.wait(_TICK_S)
             return None
         self._claiming_since[threading.current_thread()] = time.monotonic()
         try:
-            task = self._client.claim(Claim(languages, self._judge.counts_instructions))
-            return (task, languages.get(task.solution.language)) if task else None
+            libraries = self._offers.libraries()
+            claim = Claim(languages, self._judge.counts_instructions, libraries, wait_s)
+            task = self._client.claim(claim)
+            return (task, languages) if task else None
         finally:
             del self._claiming_since[threading.current_thread()]
 
@@ -154,7 +172,7 @@ class Daemon:
             report = Failed(f"cannot load the problem: {error}")
             if language := all_languages().get(task.solution.language):
                 with suppress(CancelledError):
-                    self._judge.toolchains.check(language, cancelled)
+                    self._judge.recheck(language, cancelled)
         # Whatever stops this process may have signalled the program too.
         if self._stop.is_set():
             return Released()
@@ -167,7 +185,21 @@ class Daemon:
             log.info("%s: %s", task.title, grade(problem, report).verdict)
         return report
 
-    def _deliver(self, task: Task, report: Report) -> None:
+    def _verify(self, task: VerifyTask, cancelled: threading.Event) -> Report:
+        download = partial(self._client.download, cancelled=cancelled)
+        try:
+            report = self._verifications.work_on(task, download, cancelled)
+        except CancelledError:
+            return Released()
+        if self._stop.is_set():
+            return Released()
+        if isinstance(report, Verified):
+            log.info("%s: %s", task.title, "sound" if report.verification.is_sound else "not sound")
+        else:
+            log.warning("%s: %s", task.title, report.reason)
+        return report
+
+    def _deliver(self, task: Work, report: Report) -> None:
         try:
             if not persist(partial(self._client.report, task.lease, report), self._stopped):
                 log.info("%s: no longer this host's", task.title)

@@ -47,6 +47,7 @@ class Expectation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     message: str | None = None  # some test's message holds this
     must_fit: bool = False  # its slowest test bounds the time limit from below
     must_exceed: bool = False  # its slowest test bounds the time limit from above
+    is_lazy: bool = False  # `permitted` concerns only the tests that run until the rest is met
     verdicts: tuple[Verdict, ...] | None = None  # the grade has one of these; may hold CE
     group: str = ""  # whose score is meant; "" is the whole
     score: tuple[Decimal, Decimal] | None = None  # an inclusive range

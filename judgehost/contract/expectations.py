@@ -4,21 +4,56 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from judgehost.contract.checks import Expectation, JurySolution
-from judgehost.contract.grading import Grade, IncompleteResultsError, grade
+from judgehost.contract.grading import Grade, grade
 from judgehost.contract.group_scores import Evaluation
 from judgehost.contract.messages import Judged, TestResult
-from judgehost.contract.problem import Problem
+from judgehost.contract.problem import Problem, TestCase
 from judgehost.contract.subtasks import max_score, rounded
 from judgehost.contract.verdicts import Verdict
 
+_OF_TESTS = frozenset(Verdict) - {Verdict.CE, Verdict.JE}
+
+
+class Inquiry:
+    """Follows an expectation's tests in order, and knows when no further one can matter."""
+
+    def __init__(self, expectation: Expectation) -> None:
+        self._expectation = it = expectation
+        self._permitted = frozenset(it.permitted or _OF_TESTS)
+        can_be_broken = self._permitted != _OF_TESTS and not it.is_lazy
+        self._needs_all = bool(can_be_broken or it.must_fit or (it.score and it.group))
+        self._is_broken = False
+        self._lacks_verdict, self._lacks_message = bool(it.required), bool(it.message)
+        self._lacks_margin = it.must_exceed
+
+    @property
+    def is_open(self) -> bool:
+        lacks_any = self._lacks_verdict or self._lacks_message or self._lacks_margin
+        return not self._is_broken and (self._needs_all or lacks_any)
+
+    def note(self, result: TestResult) -> None:
+        self._is_broken |= result.verdict not in self._permitted
+        self._lacks_verdict &= result.verdict not in (self._expectation.required or ())
+        self._lacks_message &= (self._expectation.message or "") not in result.message
+        self._lacks_margin &= not result.was_stopped
+
+
+def tests_concerned(problem: Problem, expectation: Expectation) -> Sequence[TestCase]:
+    if expectation.group and problem.scoring:
+        (group,) = (it for it in problem.scoring.root.walk() if it.name == expectation.group)
+        names = set(group.test_names())
+    elif expectation.tests is not None:
+        names = set(expectation.tests)
+    else:
+        return problem.tests
+    return [test for test in problem.tests if test.name in names]
+
 
 def unmet_expectations(problem: Problem, solution: JurySolution, judged: Judged) -> list[str]:
-    """One line for each, so none if all is well. Raises IncompleteResultsError on lazy results."""
+    """One line for each. The results must decide the grade, and close each `Inquiry`."""
     if not judged.compiled:
         is_expected = any(Verdict.CE in (it.verdicts or ()) for it in solution.expectations)
         return [] if is_expected else ["it does not compile"]
-    if missing := {test.name for test in problem.tests} - {it.name for it in judged.tests}:
-        raise IncompleteResultsError(f"test {min(missing)} has no result")
     graded = grade(problem, judged)
     return [
         f"{expectation.source}: {failure}"
@@ -41,6 +76,7 @@ def _test_failures(expectation: Expectation, results: Sequence[TestResult]) -> I
     permitted, required, message = expectation.permitted, expectation.required, expectation.message
     if permitted and (stray := next((it for it in results if it.verdict not in permitted), None)):
         yield f"test {stray.name} is {stray.verdict}, not {' or '.join(permitted)}"
+        return
     if required and not any(result.verdict in required for result in results):
         yield f"no test is {' or '.join(required)}"
     if message and not any(message in result.message for result in results):

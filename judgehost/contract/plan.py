@@ -13,6 +13,11 @@ from judgehost.contract.pruning import Pruning
 from judgehost.contract.verdicts import Verdict
 
 
+def run_of(test: TestCase) -> TestCase:
+    """The same for tests that one run answers."""
+    return replace(test, name="", points=None)
+
+
 class Plan:
     """Run what `wanted` yields and `record` it, in any order, until it yields nothing.
 
@@ -26,7 +31,7 @@ class Plan:
         alike: dict[TestCase, list[int]] = {}
         self._alike: dict[str, list[int]] = {}  # the positions that a test's run answers
         for position, test in enumerate(self._tests):
-            self._alike[test.name] = alike.setdefault(replace(test, name="", points=None), [])
+            self._alike[test.name] = alike.setdefault(run_of(test), [])
             self._alike[test.name].append(position)
         self._recorded: dict[int, TestResult] = {}  # by the first position of those alike
         # Sequential judging is replayed up to the first test that it needs and has no result of.

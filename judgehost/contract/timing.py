@@ -4,19 +4,16 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from msgspec import structs
-
 from judgehost.contract.checks import JurySolution, Timing
 from judgehost.contract.expectations import results_for
 from judgehost.contract.messages import TestResult
-from judgehost.contract.verdicts import Verdict
 from judgehost.contract.verification import Margins, TimedRun
 
 PROVISIONAL_TIME_S = 30.0  # stands in while a package's time limit is missing
 
 
 def margins(runs: Iterable[tuple[JurySolution, Sequence[TestResult]]]) -> Margins:
-    """The runs must have been allowed at least the limit times `Timing.too_slow_factor`."""
+    """Those that must exceed the limit should have run on to `Timing.too_slow_factor` times it."""
     fitting, exceeding = [], []
     for solution, results in runs:
         for expectation in solution.expectations:
@@ -37,8 +34,13 @@ def derive_time_limit(timing: Timing, found: Margins) -> float | None:
     slowest = found.slowest_accepted
     if slowest is None or slowest.was_stopped:
         return None
+    return limit_for_run(timing, slowest.cpu_s)
+
+
+def limit_for_run(timing: Timing, cpu_s: float) -> float:
+    """The lowest time limit that leaves such a run its margin."""
     step = _exact(timing.resolution_s)
-    steps = math.ceil(_exact(slowest.cpu_s) * _exact(timing.accepted_factor) / step)
+    steps = math.ceil(_exact(cpu_s) * _exact(timing.accepted_factor) / step)
     return float(max(steps, 1) * step)
 
 
@@ -55,13 +57,6 @@ def narrow_margins(timing: Timing, found: Margins, time_s: float) -> list[str]:
     ):
         lines.append(f"{_told(fast)}, less than {timing.too_slow_factor:g} times {time_s:g} s")
     return lines
-
-
-def under_time_limit(result: TestResult, time_s: float) -> TestResult:
-    """The result that a run with more time would have had under this limit."""
-    if result.cpu_s <= time_s:
-        return result
-    return structs.replace(result, verdict=Verdict.TLE, score=None, fraction=None)
 
 
 def _slowness(run: TimedRun) -> tuple[bool, float]:

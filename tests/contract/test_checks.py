@@ -7,7 +7,7 @@ from judgehost.contract.faults import PackageError
 from judgehost.contract.grading import IncompleteResultsError
 from judgehost.contract.messages import Judged
 from judgehost.contract.problem import LanguageLimits
-from judgehost.contract.timing import derive_time_limit, margins, narrow_margins, under_time_limit
+from judgehost.contract.timing import derive_time_limit, margins, narrow_margins
 from tests.contract.samples import MODERN, cases, judged, load, report, result
 
 NAMES = ("secret/1-easy", "secret/2-hard")
@@ -79,7 +79,7 @@ def test_a_tag_replaces_the_folder_and_speaks_of_the_verdict(tmp_path):
     problem, (solution,) = package.problem, package.checks.solutions
     assert unmet_expectations(problem, solution, Judged(toolchain="", compiled=False)) == []
     with pytest.raises(IncompleteResultsError):
-        unmet_expectations(problem, solution, report([result(NAMES[0], "TLE")]))
+        unmet_expectations(problem, solution, report([result(NAMES[0])]))
 
 
 def test_a_solution_in_an_unknown_language_keeps_its_files(tmp_path):
@@ -103,8 +103,8 @@ def test_the_time_limit_and_its_margins(tmp_path):
     (line,) = narrow_margins(timing, found, 0.3)
     assert line.startswith("time_limit_exceeded/c.c takes 0.400 s on secret/2-hard")
     assert [it[:12] for it in narrow_margins(timing, found, 0.2)] == ["accepted/b.c"]
-    assert under_time_limit(result("a", cpu_s=0.4, fraction="1"), 0.3) == result("a", "TLE", 0.4)
-    stopped = margins([(package.checks.solutions[0], [result("a", "TLE")])])
+    cut_short = msgspec.structs.replace(result("a", "TLE"), was_stopped=True)
+    stopped = margins([(package.checks.solutions[0], [cut_short])])
     assert derive_time_limit(timing, stopped) is None
 
 
@@ -113,3 +113,10 @@ def test_limits_by_language(tmp_path):
     own = LanguageLimits(language="java", time_factor=1.5), LanguageLimits(language="c", time_s=1)
     problem = msgspec.structs.replace(problem, language_limits=own)
     assert [problem.limits_for(it).time_s for it in ("java", "c", "cpp")] == [3, 1, 2]
+
+
+def test_a_reference_speed_turns_the_time_limit_into_instructions(tmp_path):
+    files = cases(*NAMES) | {"problem.yaml": "limits: {instructions_per_second: 2e9}"}
+    with pytest.raises(PackageError, match="needs a stated time limit"):
+        load(tmp_path, files)
+    assert load(tmp_path, {".timelimit": "1.5"}).problem.limits.instructions == 3 * 10**9

@@ -24,7 +24,6 @@ from judgehost.contract.readers.legacy_scoring import (
     refuse_graders,
 )
 from judgehost.contract.readers.shared import runtimes_of
-from judgehost.contract.timing import PROVISIONAL_TIME_S
 
 _HARMLESS_KEYS = (
     *("uuid", "author", "credits", "source", "source_url", "license", "rights_owner"),
@@ -52,7 +51,7 @@ def read_icpc(
         or source.ini.get("name", values.text)
         or title_in(files, statements)
         or fallback_name,
-        limits=read_limits(limits, time_s or PROVISIONAL_TIME_S),
+        limits=read_limits(limits, time_s),
         tests=tests,
         time_limit_is_missing=time_s is None and "submit-answer" not in kind,
         languages=_languages(source),

@@ -8,6 +8,7 @@ from judgehost.contract.checks import Timing
 from judgehost.contract.faults import Fields
 from judgehost.contract.problem import Limits
 from judgehost.contract.readers.icpc_source import Source
+from judgehost.contract.timing import PROVISIONAL_TIME_S
 
 _DOMJUDGE_TIME_S = 10.0
 _factor = values.number(1, 1000, "")
@@ -23,11 +24,16 @@ _LIMITS: dict[str, tuple[str, Callable[[Any], float]]] = {
 }
 
 
-def read_limits(given: Fields, time_s: float) -> Limits:
+def read_limits(given: Fields, time_s: float | None) -> Limits:
     others: dict[str, Any] = {
         field: value for key, (field, parse) in _LIMITS.items() if (value := given.get(key, parse))
     }
-    return Limits(time_s=round(time_s, 3), **others)
+    speed = given.get("instructions_per_second", values.number(1e6, 1e12, ""))
+    if speed and time_s:
+        others["instructions"] = round(time_s * speed)
+    elif speed:
+        given.fault("instructions_per_second", "needs a stated time limit")
+    return Limits(time_s=round(time_s or PROVISIONAL_TIME_S, 3), **others)
 
 
 def read_time_limit(source: Source, given: Fields, override_s: float | None) -> float | None:

@@ -37,11 +37,12 @@ _OTHER_NAMES = {
 def of_folder(folder: str, is_legacy: bool) -> Expectation | None:
     """None for a name that says nothing."""
     source, name = f"{folder}/", _usual_name(folder)
-    said = Expectation(source=source, required=_VERDICTS.get(name))
+    # Legacy packages were written against a tool that stops at the first failure.
+    said = Expectation(source=source, required=_VERDICTS.get(name), is_lazy=is_legacy)
     tolerated = ACCEPTED + (WRONG if is_legacy else ())
     return {
         "accepted": must_be_accepted(source),
-        "slow_accepted": replace(said, permitted=ACCEPTED + SLOW),
+        "slow_accepted": replace(said, permitted=ACCEPTED + SLOW, is_lazy=False),
         "partially_accepted": replace(said, partial=True),
         "wrong_answer": replace(said, permitted=ACCEPTED + WRONG, must_fit=not is_legacy),
         "time_limit_exceeded": replace(said, permitted=tolerated + SLOW, must_exceed=True),

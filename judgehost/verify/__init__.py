@@ -1,0 +1,1 @@
+"""Verifies a problem: its data, its validators and its jury solutions."""
