@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Callable
@@ -53,6 +54,7 @@ def main(
     """Times Juryroom beside its peers. Run it on an idle machine with two cores or more."""
     sandboxes = sandboxes or (("isolate",) if shutil.which("isolate") else ()) + ("bubblewrap",)
     link_own_cgroups()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processors = f"{os.cpu_count()} x {model[1] if model else platform.machine()}"
     print(f"{processors}, Linux {platform.release()}, load {os.getloadavg()[0]:.1f}")

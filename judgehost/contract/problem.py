@@ -243,8 +243,11 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
         own = next((it for it in self.language_limits if it.language == language), None)
         if own is None:
             return self.limits
+        time_s = own.time_s or round(self.limits.time_s * own.time_factor, 3)
+        instructions = self.limits.instructions
         return structs.replace(
             self.limits,
-            time_s=own.time_s or round(self.limits.time_s * own.time_factor, 3),
+            time_s=time_s,
+            instructions=instructions and round(instructions * time_s / self.limits.time_s),
             memory_mib=own.memory_mib or self.limits.memory_mib,
         )
