@@ -100,7 +100,11 @@ def juryroom(
         token = site.run("judgehosts", "add", "bench").strip()
         judgehost = site.start(
             *("judgehost", "run", "--server", site.url, "--slots", slots),
-            environment={"JUDGEHOST_TOKEN": token, "JUDGEHOST_SANDBOX": sandbox},
+            environment={
+                "JUDGEHOST_TOKEN": token,
+                "JUDGEHOST_SANDBOX": sandbox,
+                "JUDGEHOST_LANGUAGES": ",".join(_DMOJ_LANGUAGES),
+            },
             stderr=log,
         )
         try:

@@ -72,6 +72,8 @@ def compile_filter() -> bytes:
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
     # A call through another architecture's table. The default would kill only its thread.
     rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+    # As a search tree. The kernel tries every call on a new filter, which in a list is slow.
+    rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
     for name in _ALLOWED.split():
         rules.add_rule(ALLOW, name)
     for command in _FCNTL_COMMANDS:
