@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from contrib.bench import checker, footprint, latency, packages, steadiness
+from contrib.bench import checker, footprint, latency, packages, standings, steadiness
 from contrib.bench.session import Session
 from tests.sandboxes import link_own_cgroups
 
@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Session], None]] = {
     "packages": packages.real_packages,
     "memory": footprint.daemon_memory,
     "steadiness": steadiness.near_the_limit,
+    "standings": standings.growing_contest,
 }
 
 
