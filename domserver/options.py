@@ -71,6 +71,16 @@ def description_of(name: str) -> str:
     return str(get_args(OPTION_FIELDS[name].type)[-1].description)
 
 
+def options_table() -> str:
+    """The reference, in Markdown."""
+    rows = ["| Option | Values, the default first | Meaning |", "|---|---|---|"]
+    for name, field in OPTION_FIELDS.items():
+        default = [] if field.default is None else [str(field.default).lower()]
+        shown = ", ".join(f"`{it}`" for it in dict.fromkeys([*default, *choices_of(name)]))
+        rows.append(f"| `{name}` | {shown} | {description_of(name)} |")
+    return "\n".join(rows) + "\n"
+
+
 def parse_option(name: str, written: Any) -> Any:
     """Raises ValueError with the reason."""
     if name not in OPTION_FIELDS:

@@ -13,6 +13,7 @@ import socket
 import sys
 import time
 import warnings
+from functools import cache
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -156,8 +157,9 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
 
         def with_socket(environ: dict[str, Any], start_response: Any) -> Any:
             # Where Engine.IO looks for the connection, to turn it into a websocket.
-            socket = environ["gunicorn.socket"]
-            environ["eventlet.input"] = SimpleNamespace(get_socket=lambda: socket)
+            # It closes its end when it likes, so it gets a copy.
+            copy = cache(environ["gunicorn.socket"].dup) if "HTTP_UPGRADE" in environ else None
+            environ["eventlet.input"] = SimpleNamespace(get_socket=copy)
             return inner(environ, start_response)
 
         self.wsgi.wsgi_app = with_socket
@@ -176,6 +178,7 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
                     self.log.warning("Cannot accept a connection: %s", error)
                     time.sleep(0.1)
                 continue
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.settimeout(IDLE_CONNECTION_S)
             pool.spawn_n(self.handle, green, client, address)
 

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import update
 
 from domserver.actions import action
 from domserver.errors import ConflictError
-from domserver.storage.models import Contest, ContestLanguage, EventKind
+from domserver.storage.models import Contest, EventKind
 from domserver.storage.unfinished import unfinished_work
 from domserver.storage.writing import Transaction
 
@@ -95,14 +94,3 @@ def undo_finalizing(tx: Transaction, contest_id: int) -> None:
     contest = lock_contest(tx, contest_id)
     contest.finalized = None
     log_contest(tx, contest)
-
-
-@action
-def release_toolchain(tx: Transaction, contest_id: int, language: str) -> None:
-    """The next host that takes work in the language sets the contest's version anew."""
-    tx.session.execute(
-        update(ContestLanguage)
-        .filter_by(contest_id=contest_id, external_id=language)
-        .values(toolchain=None)
-    )
-    tx.log(EventKind.LANGUAGE, language, contest_id)

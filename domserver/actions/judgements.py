@@ -6,27 +6,24 @@ from typing import Any
 import msgspec
 from sqlalchemy import insert, update
 
-from domserver.storage.models import EventKind, Job, Judgement, ProblemVersion, Run
+from domserver.storage.models import EventKind, Job, Judgement, ProblemVersion, Run, Trial
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract.grading import grade
 from judgehost.contract.messages import MAX_COMPILE_OUTPUT_BYTES, Judged, TestResult
+from judgehost.contract.problem import Problem
 from judgehost.contract.text import printable
 from judgehost.contract.verdicts import Verdict
 
 
 def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
-    version = tx.session.get_one(ProblemVersion, job.version_id)
-    problem = current_store().blobs.problem(version.manifest)
-    result = grade(problem, judged)
+    problem = _problem_of(tx, job)
     judgement = _make_current(
         tx,
         job,
-        verdict=result.verdict.value,
-        subtasks=result.subtasks or None,
+        **_summary(problem, judged),
         toolchain=judged.toolchain,
         compile_output=printable(judged.compile_output.encode(), 2 * MAX_COMPILE_OUTPUT_BYTES),
-        max_cpu_s=max((result.cpu_s for result in judged.tests), default=None),
     )
     results = {result.name: result for result in judged.tests}
     runs = [
@@ -39,8 +36,27 @@ def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
 
 
 def record_judging_error(tx: Transaction, job: Job, failure: str) -> None:
-    text = printable(failure.encode(), MAX_COMPILE_OUTPUT_BYTES)
-    _make_current(tx, job, verdict=Verdict.JE.value, failure=text)
+    _make_current(tx, job, verdict=Verdict.JE.value, failure=failure)
+
+
+def record_trial(tx: Transaction, job: Job, judged: Judged) -> None:
+    summary = _summary(_problem_of(tx, job), judged)
+    tx.session.execute(update(Trial).filter_by(id=job.trial_id).values(summary))
+
+
+def _problem_of(tx: Transaction, job: Job) -> Problem:
+    return current_store().blobs.problem(
+        tx.session.get_one(ProblemVersion, job.version_id).manifest
+    )
+
+
+def _summary(problem: Problem, judged: Judged) -> dict[str, Any]:
+    result = grade(problem, judged)
+    return {
+        "verdict": result.verdict.value,
+        "subtasks": result.subtasks or None,
+        "max_cpu_s": max((test.cpu_s for test in judged.tests), default=None),
+    }
 
 
 def _make_current(tx: Transaction, job: Job, **outcome: Any) -> Judgement:

@@ -65,6 +65,7 @@ def rejudge(tx: Transaction, contest_id: int, selection: Selection) -> Rejudging
                 ContestLanguage.name.is_(None),
             ).label("has_source"),
             Judgement.verdict,
+            Submission.contest_problem_id,
             ContestProblem.version_id,
         )
         .join(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
@@ -103,6 +104,7 @@ def rejudge(tx: Transaction, contest_id: int, selection: Selection) -> Rejudging
             [
                 {
                     "submission_id": row.id,
+                    "contest_problem_id": row.contest_problem_id,
                     "contest_language_id": row.language,
                     # A team is still waiting for its first verdict on these.
                     "lane": Lane.CONTEST if row.verdict in (None, Verdict.JE) else Lane.REJUDGE,

@@ -1,7 +1,6 @@
 """Taking a submission."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,14 +10,14 @@ from sqlalchemy import select
 
 from domserver.actions import action
 from domserver.actions.contests import lock_contest, refuse_if_final
-from domserver.actions.queue import enqueue
 from domserver.auth.audience import Audience
 from domserver.errors import ForbiddenError, RefusedError
-from domserver.formats.sources import MAX_FILES, safe_name
+from domserver.formats.solutions import solution_of
 from domserver.storage.models import (
     ContestLanguage,
     ContestProblem,
     EventKind,
+    Job,
     Lane,
     Mode,
     Participation,
@@ -28,7 +27,6 @@ from domserver.storage.models import (
 )
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
-from judgehost.contract.languages import ENTRY_POINT, Language, all_languages, guess_language
 from judgehost.contract.messages import SourceFile
 
 
@@ -74,22 +72,13 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
             )
         ).all()
     )
-    _check_contents(upload.files, current_store().blobs.problem(problem.manifest).limits.code_kib)
-    language = _language(upload, [it for it in all_languages().values() if it.id in offered])
-    files = _named_files(upload.files, language)
-    entry_point = _entry_point(upload, language)
+    model = current_store().blobs.problem(problem.manifest)
+    solution = solution_of(model, offered, upload.files, upload.language, upload.entry_point)
 
     digest = None
     if upload.client_token:
         # With the content, so that changed code sent from a form that was used before is new.
-        request = (
-            upload.client_token,
-            participation.id,
-            problem.id,
-            language.id,
-            entry_point,
-            files,
-        )
+        request = (upload.client_token, participation.id, problem.id, solution)
         digest = hashlib.sha256(msgspec.json.encode(request)).hexdigest()
         if number := tx.session.scalar(select(Submission.number).filter_by(request_digest=digest)):
             return number
@@ -104,8 +93,8 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
         problem_id=problem.problem_id,
         account_id=sender.account_id,
         mode=Mode.SUBMIT,
-        language=language.id,
-        entry_point=entry_point,
+        language=solution.language,
+        entry_point=solution.entry_point,
         time=upload.time,
         address=upload.address,
         request_digest=digest,
@@ -114,9 +103,17 @@ def submit(tx: Transaction, contest_id: int, sender: Audience, upload: Upload) -
     tx.session.flush()
     tx.session.add_all(
         SubmissionFile(submission_id=submission.id, name=file.name, content=file.content)
-        for file in files
+        for file in solution.files
     )
-    enqueue(tx, submission.id, offered[language.id], Lane.CONTEST)
+    tx.session.add(
+        Job(
+            submission_id=submission.id,
+            contest_problem_id=problem.id,
+            contest_language_id=offered[solution.language],
+            lane=Lane.CONTEST,
+            queued=tx.now,
+        )
+    )
     tx.log(EventKind.SUBMISSION, str(number), contest_id, submission.id)
     return number
 
@@ -140,56 +137,3 @@ def _participation(tx: Transaction, contest_id: int, sender: Audience, team: str
         if team not in (None, found.external_id):
             raise ForbiddenError("A team can submit only as itself.")
     return found
-
-
-def _check_contents(files: Sequence[SourceFile], limit_kib: int) -> None:
-    if len(files) > MAX_FILES:
-        raise RefusedError(f"A submission can have up to {MAX_FILES} files.")
-    if not any(file.content.strip() for file in files):
-        raise RefusedError("The submission is empty.")
-    if (size := sum(len(file.content) for file in files)) > limit_kib << 10:
-        raise RefusedError(f"The submission has {-(-size // 1024)} KiB; the limit is {limit_kib}.")
-    for file in files:
-        if b"\0" in file.content:
-            raise RefusedError(
-                f"{safe_name(file.name or 'The code')} is not a text file. "
-                "Send the source, saved as UTF-8, not the compiled program."
-            )
-
-
-def _language(upload: Upload, offered: list[Language]) -> Language:
-    if upload.language:
-        language = next((it for it in offered if it.id == upload.language), None)
-        if language is None:
-            known = ", ".join(it.id for it in offered)
-            raise RefusedError(f"The contest has no language {upload.language!r}. It has {known}.")
-    elif not (language := guess_language((safe_name(it.name) for it in upload.files), offered)):
-        raise RefusedError("Choose a language: no file name tells which it is.")
-    return language
-
-
-def _named_files(files: Sequence[SourceFile], language: Language) -> list[SourceFile]:
-    named = [
-        SourceFile(
-            safe_name(file.name or language.name_for(file.content.decode(errors="replace"))),
-            file.content,
-        )
-        for file in files
-    ]
-    name, count = Counter(file.name for file in named).most_common(1)[0]
-    if count > 1:
-        raise RefusedError(f"Two files have the name {name}.")
-    if not any(language.is_source(file.name) for file in named):
-        endings = ", ".join(f".{extension}" for extension in language.extensions)
-        raise RefusedError(f"{name} is not a {language.name} file, whose name ends in {endings}.")
-    return named
-
-
-def _entry_point(upload: Upload, language: Language) -> str | None:
-    if not upload.entry_point or not language.entry_point_name:
-        return None
-    names_a_file = any(file.name == upload.entry_point for file in upload.files)
-    entry_point = safe_name(upload.entry_point) if names_a_file else upload.entry_point
-    if not ENTRY_POINT.fullmatch(entry_point):
-        raise RefusedError(f"{entry_point!r} cannot be a {language.entry_point_name.lower()}.")
-    return entry_point

@@ -13,11 +13,13 @@ from domserver.auth.audience import PUBLIC, Audience
 from domserver.auth.credentials import check_password, judgehost_with_token
 from domserver.auth.sessions import session_audience
 from domserver.errors import ForbiddenError
-from domserver.storage.models import Role
+from domserver.storage.models import Role, db
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 MAX_BODY_BYTES = 4 << 20
+# For those who may submit: the answers to an output-only problem, in base64.
+MAX_UPLOAD_BYTES = 48 << 20
 
 
 class Access(Enum):
@@ -75,7 +77,20 @@ def guard() -> None:
     if access is Access.JUDGEHOSTS:
         g.judgehost_id = _authenticate_judgehost()
         return
+    is_large = (
+        access in (Access.TEAMS, Access.SUBMITTERS)
+        and (request.content_length or 0) > MAX_BODY_BYTES
+    )
+    if is_large:
+        _admit(access)
+        db.session.close()
+        request.max_content_length = MAX_UPLOAD_BYTES
     _receive_body()
+    if not is_large:
+        _admit(access)
+
+
+def _admit(access: Access) -> None:
     g.audience = _basic_audience() if is_api_request() else session_audience()
     if audience().role not in access.value:
         if audience().role is None:
@@ -88,7 +103,7 @@ def _is_static(endpoint: str) -> bool:
 
 
 def _receive_body() -> None:
-    """First of all, so that a slow upload holds no database connection and gains no time."""
+    """Before any work, so that a slow upload holds no database connection and gains no time."""
     if request.method not in ("GET", "HEAD") and len(request.get_data()) < (
         request.content_length or 0
     ):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from domserver.cli import accounts, adjustments, contests, demo, judgehosts
+from domserver.cli import accounts, adjustments, contests, demo, judgehosts, languages, problems
 from domserver.cli.context import Command, settings
 
 
@@ -39,7 +39,8 @@ for command in (
     contests.import_package,
     contests.contests,
     adjustments.teams,
-    adjustments.problems,
+    problems.problems,
+    languages.languages,
     accounts.accounts,
     judgehosts.judgehosts,
 ):

@@ -68,46 +68,6 @@ def window(
         set_window(contest.key, team, Window(start, duration, extra_time))
 
 
-@click.group()
-def problems() -> None:
-    """List a contest's problems, and change them."""
-
-
-@problems.command("list")
-@click.argument("contest_id", metavar="CONTEST")
-@json_option
-def list_problems(contest_id: str, as_json: bool) -> None:
-    """List the problems."""
-    from domserver.auth.audience import JURY
-    from domserver.queries import problems as queries
-
-    with opened_contest(contest_id) as contest:
-        rows = [
-            {
-                "id": problem.id,
-                "label": problem.label,
-                "name": problem.name,
-                "time_limit": problem.limits.time_s,
-                "tests": problem.test_count,
-                "voided": problem.voided,
-            }
-            for problem in queries.list_problems(contest, JURY)
-        ]
-    print_rows(rows, as_json)
-
-
-@problems.command()
-@click.argument("contest_id", metavar="CONTEST")
-@click.argument("problem")
-@undo_option
-def void(contest_id: str, problem: str, undo: bool) -> None:
-    """Take a problem out of the standings, for everyone."""
-    from domserver.actions.adjustments import set_voided
-
-    with opened_contest(contest_id) as contest:
-        set_voided(contest.key, problem, not undo)
-
-
 @click.command()
 @click.argument("contest_id", metavar="CONTEST")
 @click.argument("begin", type=INSTANT)

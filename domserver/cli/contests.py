@@ -1,14 +1,20 @@
 """Commands on contests."""
 
-from collections.abc import Iterable, Iterator
+import gc
 from pathlib import Path
-from typing import Any
 
 import click
 import msgspec
 
 from domserver.cli.adjustments import outage, rejudge
-from domserver.cli.context import json_option, opened_contest, opened_store, print_rows, settings
+from domserver.cli.context import (
+    json_option,
+    opened_contest,
+    opened_store,
+    print_rows,
+    progress_bar,
+    settings,
+)
 from domserver.cli.parameters import undo_option
 from domserver.errors import RefusedError
 from domserver.formats.times import format_instant, format_span
@@ -26,21 +32,12 @@ def import_package(path: Path, reset_passwords: bool) -> None:
     A contest that exists is brought in line with the package. A package with faults changes
     nothing.
     """
-    from rich.console import Console
-    from rich.progress import track
-
     from domserver.actions.importing import import_contest
     from domserver.formats.contest_package import open_contest_package
 
-    console = Console(stderr=True)
-
-    def progress(results: Iterator[Any], total: int, title: str) -> Iterable[Any]:
-        if not console.is_terminal:
-            return results
-        return track(results, title, total, console=console, transient=True)
-
-    with open_contest_package(path, progress) as package, opened_store():
-        imported = import_contest(package, reset_passwords, progress)
+    gc.set_threshold(100_000)  # a long history is millions of objects, and none of them garbage
+    with open_contest_package(path, progress_bar) as package, opened_store():
+        imported = import_contest(package, reset_passwords, progress_bar)
     for note in imported.notes:
         click.echo(f"Note: {note}", err=True)
     counts = {

@@ -10,6 +10,7 @@ import msgspec
 from domserver.config import ENVIRONMENT_PREFIX, Settings
 from domserver.errors import CannotRunError, RefusedError
 from judgehost.contract.faults import PackageError
+from judgehost.contract.languages import all_languages
 from judgehost.contract.settings import SettingsError, load_settings
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def _fail(message: str, status: int) -> None:
 
 
 def settings(**flags: Any) -> Settings:
+    all_languages()  # so that a site's faulty table is reported now, not in a request
     options = click.get_current_context().find_root().params
     return load_settings(Settings, ENVIRONMENT_PREFIX, options["config"], options | flags)
 
@@ -69,6 +71,18 @@ def opened_contest(contest_id: str) -> Iterator["ContestView"]:
 
     with opened_store():
         yield get_contest(contest_id, JURY)
+
+
+def progress_bar(results: Iterator[Any], total: int, title: str) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return (
+        track(results, title, total, console=console, transient=True)
+        if console.is_terminal
+        else results
+    )
 
 
 def print_rows(rows: Iterable[Mapping[str, Any]], as_json: bool) -> None:

@@ -19,18 +19,20 @@ from domserver.progress import Progress, silently
 from domserver.scoring.judgement_types import JudgementType
 from judgehost.contract import values
 from judgehost.contract.archives import open_package
+from judgehost.contract.checks import Checks
 from judgehost.contract.faults import Faults, PackageError
 from judgehost.contract.languages import all_languages
 from judgehost.contract.packages import read_problem
-from judgehost.contract.problem import Blob, File, Limits, Problem, Statement
+from judgehost.contract.problem import OUTPUT_LANGUAGE, Blob, File, Limits, Problem, Statement
 from judgehost.contract.verdicts import Verdict
 
 
 @dataclass(frozen=True)
 class ProblemContent:
     problem: Problem
+    checks: Checks
     upload: tuple[File, ...]  # the package as it came: its zip, or every file of its folder
-    paths: Mapping[str, Path]  # where each blob of both lies
+    paths: Mapping[str, Path]  # where each blob of these lies
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def open_contest_package(path: Path, progress: Progress = silently) -> Iterator[
         contest = read_contest(listings, folder.resolve().name)
         languages = _languages(listings, has_history)
         problems = _problems(listings, folder, stack, progress, has_history)
+        if any(problem.content.problem.output_only for problem in problems):
+            languages[OUTPUT_LANGUAGE] = None
         roster = read_roster(listings)
         types = read_judgement_types(listings)
         known = {
@@ -129,7 +133,7 @@ def _problems(
         content: ProblemContent | None
         if has_history and not _place_of(folder, problem_id):
             without_tests = Problem(name=name or label, limits=Limits(time_limit_s or 0), tests=())
-            content = ProblemContent(without_tests, (), {})
+            content = ProblemContent(without_tests, Checks(), (), {})
         else:
             content = _content(folder, problem_id, time_limit_s, listings.faults, stack)
         if content:
@@ -183,11 +187,11 @@ def _content(
         return None
     package = read_problem(unpacked, faults.within(place), time_limit_s)
     problem, paths = package.problem, package.paths
-    if problem.time_limit_is_missing:
+    if problem.time_limit_is_missing and not package.checks.solutions:
         faults.within(place).add(
             ".timelimit",
-            "is missing or empty, and nothing else gives a time limit. Write the seconds into it, "
-            "or set time_limit in the contest's problems.yaml",
+            "is missing or empty, and no jury solution is there to derive a time limit from. "
+            "Write the seconds into it, or set time_limit in the contest's problems.yaml",
         )
     check_statements(problem, paths, faults.within(place))
 
@@ -200,4 +204,4 @@ def _content(
         statements = (*problem.statements, Statement("en", "pdf", beside(pdf)))
         problem = msgspec.structs.replace(problem, statements=statements)
     upload = package.files.all_files() if path.is_dir() else (beside(path),)
-    return ProblemContent(problem, upload, paths)
+    return ProblemContent(problem, package.checks, upload, paths)

@@ -9,8 +9,9 @@ from domserver.errors import RefusedError
 from judgehost.contract.archives import ZIP_ERRORS
 from judgehost.contract.messages import SourceFile
 
-MAX_FILES = 100
-MAX_BYTES = 1 << 20  # no problem's own limit is higher
+# Sources have much lower limits. These leave room for the answers to an output-only problem.
+MAX_FILES = 1000
+MAX_BYTES = 32 << 20
 
 
 def safe_name(name: str) -> str:
@@ -31,7 +32,7 @@ def unzip_sources(content: bytes) -> list[SourceFile]:
             ]
             if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > MAX_BYTES:
                 raise RefusedError(
-                    f"The zip holds more than {MAX_FILES} files or {MAX_BYTES >> 10} KiB."
+                    f"The zip holds more than {MAX_FILES} files or {MAX_BYTES >> 20} MiB."
                 )
             # Python unpacks the other methods without a bound on memory.
             if {it.compress_type for it in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:

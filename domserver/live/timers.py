@@ -3,12 +3,14 @@
 from domserver import clock
 from domserver.actions.contests import announce_phase
 from domserver.actions.judgehosts import note_concerns
-from domserver.actions.queue import LEASE, expire_leases
+from domserver.actions.queue import LEASE, expire_leases, interrupt_verification
 from domserver.auth.audience import JURY
 from domserver.live.fleet import speed_concerns
 from domserver.queries import judging
 from domserver.queries.contests import list_contests
+from domserver.storage.models import Lane
 
+PATIENCE = clock.SECOND // 4  # by then an idle slot would have taken the job
 UNSERVED_AFTER = 15 * clock.SECOND
 # A longer gap between two ticks that worked means that the server or its database was away.
 MAX_TICK_GAP = LEASE // 2
@@ -32,17 +34,35 @@ class Timers:
         if now - self._listening_since > LEASE and (concerns := _concerns(now)) != self._concerns:
             note_concerns(concerns)
             self._concerns = concerns
+        _make_way_for_teams(now)
         self._last_tick = now
 
 
+def _make_way_for_teams(now: int) -> None:
+    if verifying := judging.verifying_hosts():
+        waiting = [
+            it
+            for it in judging.waiting_work()
+            if it.lane == Lane.CONTEST and it.since < now - PATIENCE
+        ]
+        hosts = judging.online_hosts() if waiting else {}
+        wanted = [
+            name
+            for name in verifying
+            if name in hosts and any(it.suits(hosts[name]) for it in waiting)
+        ]
+        if wanted:
+            interrupt_verification(wanted)
+
+
 def _concerns(now: int) -> dict[str, str]:
-    hosts = {
-        it.name: it.status for it in judging.list_judgehosts() if it.state == "online" and it.status
-    }
+    hosts = judging.online_hosts()
     unserved = (
         _why_unserved(work)
         for work in judging.waiting_work()
-        if work.since < now - UNSERVED_AFTER and not any(map(work.suits, hosts.values()))
+        if work.language
+        and work.since < now - UNSERVED_AFTER
+        and not any(map(work.suits, hosts.values()))
     )
     return {message: message for message in unserved} | speed_concerns(hosts)
 
@@ -51,7 +71,7 @@ def _why_unserved(work: judging.WaitingWork) -> str:
     waiting = f"Submissions to {work.problem_id} in {work.contest_id} wait, since"
     if work.held_because:
         return f"{waiting} {work.held_because}."
-    offer = work.language
+    offer = " with ".join(filter(None, [work.language, ", ".join(work.libraries or ())]))
     if work.toolchain:
         offer += f" in the contest's version, {work.toolchain}"
     if work.counts_instructions:

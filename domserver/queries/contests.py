@@ -14,6 +14,7 @@ from domserver.scoring.judgement_types import JudgementType, judgement_types
 from domserver.storage.models import Contest, ContestLanguage, Participation, db, schedule_of
 from domserver.storage.unfinished import unfinished_work
 from judgehost.contract.languages import Language, all_languages
+from judgehost.contract.problem import OUTPUT_LANGUAGE
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ class ContestView:
 class LanguageView:
     id: str
     name: str
-    definition: Language | None  # None: it came with a history, and cannot be judged here
+    definition: Language | None  # None: output files, or a language of an imported history
     toolchain: str | None
+    libraries: tuple[str, ...]
 
 
 def list_contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[ContestView]:
@@ -90,15 +92,27 @@ def list_languages(contest: ContestView) -> list[LanguageView]:
     known = all_languages()
     places = {language: place for place, language in enumerate(known)}
     rows = db.session.execute(
-        select(ContestLanguage.external_id, ContestLanguage.name, ContestLanguage.toolchain)
+        select(ContestLanguage.__table__)
         .filter_by(contest_id=contest.key)
         .order_by(ContestLanguage.id)
     )
     views = (
-        LanguageView(key, known[key].name if key in known else name or key, known.get(key), version)
-        for key, name, version in rows
+        LanguageView(
+            id=row.external_id,
+            name=row.name or language_name(row.external_id),
+            definition=known.get(row.external_id),
+            toolchain=row.toolchain,
+            libraries=row.libraries or (),
+        )
+        for row in rows
     )
     return sorted(views, key=lambda view: places.get(view.id, len(places)))
+
+
+def language_name(language: str) -> str:
+    if language in all_languages():
+        return all_languages()[language].name
+    return "Output files" if language == OUTPUT_LANGUAGE else language
 
 
 def what_blocks_finalizing(contest: ContestView) -> list[str]:

@@ -14,6 +14,7 @@ from domserver.storage.models import (
     ContestProblem,
     Job,
     Judgehost,
+    Lane,
     ProblemVersion,
     Submission,
     db,
@@ -32,20 +33,25 @@ class JudgehostView:
 
 class WaitingWork(NamedTuple):
     contest_id: str
-    language: str
-    toolchain: str | None
     problem_id: str
+    lane: Lane
+    language: str | None  # None for a verification
+    toolchain: str | None
+    libraries: tuple[str, ...] | None
     held_because: str | None
     counts_instructions: bool
     jobs: int
     since: int
 
     def suits(self, host: Claim | Heartbeat) -> bool:
-        return (
+        """As `actions.claiming` decides it."""
+        if self.counts_instructions and not host.counts_instructions:
+            return False
+        return self.language is None or (
             not self.held_because
             and self.language in host.languages
             and self.toolchain in (None, host.languages[self.language])
-            and (host.counts_instructions or not self.counts_instructions)
+            and set(self.libraries or ()) <= set(host.libraries.get(self.language, ()))
         )
 
 
@@ -76,27 +82,43 @@ def list_judgehosts() -> list[JudgehostView]:
     ]
 
 
+def online_hosts() -> dict[str, Heartbeat]:
+    return {it.name: it.status for it in list_judgehosts() if it.state == "online" and it.status}
+
+
+def verifying_hosts() -> list[str]:
+    running = (
+        select(Judgehost.name).join(Job).where(Job.lease.is_not(None), Job.lane == Lane.VERIFY)
+    )
+    return list(db.session.scalars(running.distinct()))
+
+
 def waiting_work() -> list[WaitingWork]:
-    kind = (
-        Contest.external_id,
-        ContestLanguage.external_id,
-        ContestLanguage.toolchain,
-        ContestProblem.external_id,
-        ProblemVersion.held_because,
-        ProblemVersion.counts_instructions,
-    )
-    rows = db.session.execute(
-        select(*kind, func.count(), func.min(Job.queued))
-        .select_from(Job)
-        .join(ContestLanguage)
-        .join(Contest)
-        .join(Submission, Job.submission)
-        .join(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
-        .join(ProblemVersion, ContestProblem.version)
-        .where(Job.lease.is_(None))
-        .group_by(*kind)
-    )
-    return list(map(WaitingWork._make, rows))
+    """The most urgent first."""
+    return list(map(WaitingWork._make, db.session.execute(_WAITING_WORK)))
+
+
+_KIND_OF_WORK = (
+    Contest.external_id,
+    ContestProblem.external_id,
+    Job.lane,
+    ContestLanguage.external_id,
+    func.coalesce(Job.toolchain, ContestLanguage.toolchain),
+    ContestLanguage.libraries,
+    ProblemVersion.held_because,
+    ProblemVersion.counts_instructions,
+)
+_WAITING_WORK = (
+    select(*_KIND_OF_WORK, func.count(), func.min(Job.queued))
+    .select_from(Job)
+    .join(ContestProblem, ContestProblem.id == Job.contest_problem_id)
+    .join(ProblemVersion, ContestProblem.version)
+    .join(Contest, Contest.id == ContestProblem.contest_id)
+    .outerjoin(ContestLanguage, ContestLanguage.id == Job.contest_language_id)
+    .where(Job.lease.is_(None))
+    .group_by(*_KIND_OF_WORK)
+    .order_by(Job.lane)
+)
 
 
 def oldest_renewal() -> int | None:

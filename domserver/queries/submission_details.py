@@ -79,7 +79,7 @@ def get_details(
     return SubmissionDetails(
         submission,
         [SourceFile(*file) for file in files],
-        judgement.compile_output if judgement else "",
+        _compile_output(judgement, problem, [file.name for file in files], audience),
         _subtasks(contest, submission, problem),
         _jury_details(judgement, problem) if judgement and audience.is_jury else None,
     )
@@ -88,6 +88,23 @@ def get_details(
 def _problem_of(judgement: Judgement) -> Problem | None:
     manifest = db.session.scalar(select(ProblemVersion.manifest).filter_by(id=judgement.version_id))
     return current_store().blobs.problem(manifest) if manifest else None
+
+
+def _compile_output(
+    judgement: Judgement | None, problem: Problem | None, own_files: list[str], audience: Audience
+) -> str:
+    output = judgement.compile_output if judgement else ""
+    if audience.is_jury or not problem or not problem.included:
+        return output
+    # A compiler quotes the lines that it complains of, and the jury's may be secret.
+    replaced = {file.name for included in problem.included for file in included.files}
+    stems = [it.submission_stem for it in problem.included if it.submission_stem]
+    own = [f"{name}:" for name in own_files if name not in replaced] + [
+        f"{stem}." for stem in stems
+    ]
+    return "\n".join(
+        line for line in output.splitlines() if line.removeprefix("./").startswith(tuple(own))
+    )
 
 
 def _subtasks(

@@ -14,10 +14,12 @@ from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+from domserver.edits import Edits
 from domserver.options import Options
 from domserver.schedule import Schedule, Window
 from domserver.scoring.judgement_types import JudgementType
 from judgehost.contract.verdicts import Verdict
+from judgehost.contract.verification import Verification
 
 Key = Annotated[int, mapped_column(primary_key=True)]
 ContestKey = Annotated[int, mapped_column(ForeignKey("contests.id"))]
@@ -49,6 +51,7 @@ class Lane(IntEnum):
     RUN = 20
     PRACTICE = 30
     REJUDGE = 40
+    VERIFY = 50
 
 
 class EventKind(StrEnum):
@@ -165,6 +168,7 @@ class ContestLanguage(ContestPart):
     name: Mapped[str | None]  # only for one that came with a history, and cannot be judged here
     # Set by the first host that takes work in the language. Hosts with another then do not.
     toolchain: Mapped[str | None]
+    libraries: Mapped[tuple[str, ...] | None] = mapped_column(Typed(tuple[str, ...]))
 
 
 class Organization(ContestPart):
@@ -258,6 +262,8 @@ class ProblemVersion(Base):
     id: Mapped[Key]
     problem_id: Mapped[int] = mapped_column(ForeignKey("problems.id"))
     manifest: Mapped[str]  # the blob with the problem model, limits included
+    imported: Mapped[str]  # the same before the jury's edits
+    checks: Mapped[str | None]  # the blob with what verification needs, if there is anything
     upload: Mapped[str]  # the blob that lists the package's files as they came
     created: Mapped[Millis]
     # What the queue must know of the manifest.
@@ -265,6 +271,15 @@ class ProblemVersion(Base):
     counts_instructions: Mapped[bool]
 
     problem: Mapped[Problem] = relationship()
+
+
+class VerificationResult(Base):
+    __tablename__ = "verifications"
+
+    version_id: Mapped[Key] = mapped_column(ForeignKey("problem_versions.id"))
+    found: Mapped[Verification] = mapped_column(Typed(Verification))
+    judgehost_id: Mapped[int | None] = mapped_column(ForeignKey("judgehosts.id"))
+    ended: Mapped[Millis]
 
 
 class ContestProblem(ContestPart):
@@ -277,6 +292,7 @@ class ContestProblem(ContestPart):
     color: Mapped[str | None]
     rgb: Mapped[str | None]
     points: Mapped[Decimal | None]
+    edits: Mapped[Edits] = mapped_column(Typed(Edits), default=Edits())
     voided: Mapped[bool] = mapped_column(default=False)
     version_id: Mapped[int] = mapped_column(ForeignKey("problem_versions.id"))
 
@@ -328,14 +344,30 @@ class Judgehost(Base):
     status: Mapped[dict[str, Any] | None]  # its last heartbeat, without the leases
 
 
+class Trial(Base):
+    """A submission judged on another toolchain, to no effect. It lasts until it has been read."""
+
+    __tablename__ = "trials"
+
+    id: Mapped[Key]
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
+    verdict: Mapped[str | None]
+    subtasks: Mapped[tuple[Decimal, ...] | None] = mapped_column(Typed(tuple[Decimal, ...]))
+    max_cpu_s: Mapped[float | None]
+    failure: Mapped[str | None]
+
+
 class Job(Base):
-    """A submission that awaits a judgement. The row goes when the judgement comes."""
+    """Judging a submission or a trial or, with neither, verifying a problem. It goes when done."""
 
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "lease", "lane", "id"),)
 
     id: Mapped[Key]
-    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), unique=True)
+    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submissions.id"), unique=True)
+    trial_id: Mapped[int | None] = mapped_column(ForeignKey("trials.id"))
+    contest_problem_id: Mapped[int | None] = mapped_column(ForeignKey("contest_problems.id"))
+    toolchain: Mapped[str | None]  # in place of the contest's
     contest_language_id: Mapped[int | None] = mapped_column(ForeignKey("contest_languages.id"))
     lane: Mapped[Lane] = mapped_column(sa.SmallInteger)
     queued: Mapped[Millis]
@@ -348,6 +380,10 @@ class Job(Base):
     version_id: Mapped[int | None] = mapped_column(ForeignKey("problem_versions.id"))
 
     submission: Mapped[Submission] = relationship()
+
+    @property
+    def is_verification(self) -> bool:
+        return self.contest_language_id is None
 
 
 class Judgement(Base):

@@ -3,6 +3,7 @@
 import fcntl
 import sqlite3
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -70,6 +71,7 @@ class Writer(ABC):
         result, logged = self._commit(run)
         if logged:
             self.log_grew.set()
+            time.sleep(0)  # lets the log's reader wake a judgehost before the answer is made
         return result
 
     @abstractmethod

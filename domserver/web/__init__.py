@@ -11,6 +11,7 @@ from domserver.web import (
     adjustments,
     formatting,
     jury,
+    preparation,
     problems,
     results,
     scoreboard,
@@ -28,7 +29,16 @@ def register(app: Flask) -> None:
     CSRFProtect(app)
     app.before_request(_check_csrf_token)
     formatting.register(app)
-    for module in (accounts, scoreboard, problems, submissions, jury, adjustments, results):
+    for module in (
+        accounts,
+        scoreboard,
+        problems,
+        submissions,
+        jury,
+        preparation,
+        adjustments,
+        results,
+    ):
         app.register_blueprint(module.blueprint)
 
 

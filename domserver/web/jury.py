@@ -3,12 +3,11 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from domserver.actions import alerts, contests
+from domserver.actions import alerts
 from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.queries import judging
-from domserver.queries.contests import list_contests, list_languages
-from domserver.web.context import requested_contest
+from domserver.queries.contests import list_contests
 from domserver.web.submissions import NUMBER
 
 blueprint = Blueprint("jury", __name__)
@@ -25,12 +24,6 @@ def overview() -> str:
         alerts=judging.list_alerts(),
         judgehosts=judging.list_judgehosts(),
         waiting=judging.waiting_work(),
-        toolchains=[
-            (contest, language)
-            for contest in all_contests
-            for language in list_languages(contest)
-            if language.toolchain
-        ],
     )
 
 
@@ -38,15 +31,4 @@ def overview() -> str:
 @allow(Access.JURY)
 def dismiss(number: int) -> ResponseReturnValue:
     alerts.dismiss_alert(number)
-    return _to_overview()
-
-
-@blueprint.post("/contests/<contest_id>/languages/<language>/release")
-@allow(Access.ADMINS)
-def release_toolchain(contest_id: str, language: str) -> ResponseReturnValue:
-    contests.release_toolchain(requested_contest().key, language)
-    return _to_overview()
-
-
-def _to_overview() -> ResponseReturnValue:
     return redirect(url_for(".overview", contest=request.args.get("contest")), 303)

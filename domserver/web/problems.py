@@ -12,11 +12,10 @@ from domserver.queries.contests import ContestView, list_languages
 from domserver.queries.problems import (
     ProblemView,
     get_problem,
-    get_statement,
     list_problems,
-    problem_file,
     rules_of,
 )
+from domserver.queries.statements import get_statement, problem_file
 from domserver.queries.submissions import list_submissions, own_cells
 from domserver.web.context import requested_contest
 from judgehost.contract.messages import SourceFile
@@ -106,7 +105,11 @@ def _page(contest: ContestView, problem: ProblemView, error: str | None = None) 
         contest=contest,
         problem=problem,
         statement=get_statement(problem),
-        languages=[it for it in list_languages(contest) if it.definition],
+        languages=[
+            it
+            for it in list_languages(contest)
+            if it.definition and it.id in (problem.languages or [it.id])
+        ],
         own=own,
         submitted=request.args.get("submitted", type=int),
         error=error,

@@ -126,6 +126,7 @@ class Host:
     def __init__(self, site, name, languages=None):
         self.site = site
         self.languages = languages or {"c": "gcc 1"}
+        self.libraries = {}
         self.headers = {
             "Authorization": f"Bearer {site.call(add_judgehost, name)}",
             messages.PROTOCOL_HEADER: str(messages.PROTOCOL_VERSION),
@@ -137,15 +138,16 @@ class Host:
         )
 
     def claim(self):
-        response = self.post("/claim", messages.Claim(self.languages))
+        response = self.post("/claim", messages.Claim(self.languages, libraries=self.libraries))
         assert response.status_code in (200, 204), response.text
-        return msgspec.json.decode(response.data, type=messages.Task) if response.data else None
+        return msgspec.json.decode(response.data, type=messages.Work) if response.data else None
 
     def heartbeat(self, *tasks, withdrawn=None):
         message = messages.Heartbeat(
             sandbox="test",
             slots=1,
             languages=self.languages,
+            libraries=self.libraries,
             withdrawn=withdrawn or {},
             leases=tuple(task.lease for task in tasks),
         )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from domserver.config import ENVIRONMENT_PREFIX, Settings
 from domserver.formats.contest_package import open_contest_package
+from domserver.options import options_table
 from judgehost.contract.settings import load_settings, settings_table
 from tests.packages import write_files, write_problem
 
@@ -12,6 +13,10 @@ CHECKOUT = Path(__file__).parents[2]
 def test_the_settings_page_is_the_generated_one():
     page = (CHECKOUT / "docs/settings.md").read_text()
     assert settings_table(Settings, ENVIRONMENT_PREFIX) in page
+
+
+def test_the_table_of_options_is_the_generated_one():
+    assert options_table() in (CHECKOUT / "docs/scoring.md").read_text()
 
 
 def test_the_example_settings_load():

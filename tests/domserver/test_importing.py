@@ -176,7 +176,7 @@ def test_zips_and_each_place_for_a_problem(new_site, tmp_path, top):
         CONTEST.replace("T18:00:00+01:00", "t17:00:00.000z"),
         CONTEST.replace("T18:00:00+01:00", " 18:00:00 Europe/Berlin"),
         CONTEST.replace("T18:00:00+01:00", " 17:00:00 UTC"),
-        CONTEST.replace("time: 20", "time: 0:20:00") + "another_tools_key: [1, 2]\n",
+        CONTEST.replace("time: 20\n", "time: 0:20:00\n") + "another_tools_key: [1, 2]\n",
     ],
 )
 def test_contest_yaml_as_people_write_it(tmp_path, text):

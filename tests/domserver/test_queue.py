@@ -155,14 +155,14 @@ def test_nul_bytes_in_messages_are_stored(site):
     assert "validator a" in page
 
 
-def test_a_contest_keeps_to_one_toolchain_until_an_admin_lets_go(site):
+def test_a_contest_keeps_to_one_toolchain_until_an_admin_chooses_another(site):
     timers, newer = Timers(), Host(site, "newer", {"c": "gcc 2"})
     site.submit("team1", verdict="WA")
     site.submit("team1")
     assert newer.claim() is None
     wait(site, timers, 17, newer.heartbeat)
     assert "no judgehost offers c in the contest's version, gcc 1" in alerts(site)[0]
-    site.browser("admin").post("/contests/c/languages/c/release")
+    site.browser("admin").post("/contests/c/jury/prepare/languages/c", toolchain="gcc 2")
     assert newer.claim()
     wait(site, timers, 1)
     assert alerts(site) == []

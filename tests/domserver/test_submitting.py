@@ -60,7 +60,7 @@ def test_a_form_with_files_works_on_the_api(site):
         ({"source": " \n"}, 400, "empty"),
         ({"source": b"\x7fELF\0\0"}, 400, "a.c is not a text file"),
         ({"source": "x" * (256 * 1024 + 1)}, 400, "257 KiB; the limit is 256"),
-        ({"source": "x" * (200 << 20)}, 400, "more than 100 files or 1024 KiB"),
+        ({"source": "x" * (33 << 20)}, 400, "more than 1000 files or 32 MiB"),
         ({"name": "a.py"}, 400, "a.py is not a C file"),
         ({"files": [{"data": base64.b64encode(b"no zip").decode()}]}, 400, "not a readable zip"),
         ({"files": []}, 400, "$.files"),
@@ -68,7 +68,7 @@ def test_a_form_with_files_works_on_the_api(site):
         ({"name": "A.java", "language_id": "java", "entry_point": "-jar"}, 400, "main class"),
         ({"team_id": "2"}, 403, "only as itself"),
         ({"time": "2030-03-17T17:00:00Z"}, 403, "Only an admin"),
-        ({"padding": "x" * (4 << 20)}, 413, "larger than 4 MiB"),
+        ({"padding": "x" * (48 << 20)}, 413, "larger than 48 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

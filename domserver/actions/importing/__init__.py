@@ -17,6 +17,7 @@ from domserver.actions.importing.problems import blobs_of, sync_languages, sync_
 from domserver.actions.importing.roster import sync_roster
 from domserver.actions.importing.rows import ContestImport, assign
 from domserver.actions.scheduling import reschedule
+from domserver.actions.versions import queue_verification
 from domserver.formats.contest_package import ContestPackage
 from domserver.options import Options
 from domserver.progress import Progress, silently
@@ -66,10 +67,14 @@ def _apply(
     target = ContestImport(tx, _sync_contest(tx, package))
     with tx.session.no_autoflush:
         sync_languages(target, package.languages)
-        sync_problems(target, package.problems)
+        renewed = sync_problems(target, package.problems, rehearse)
         sync_roster(target, package.roster, passwords)
     target.faults.raise_any()
     contest = target.contest
+    if rehearse and not (contest.last_submission_number or contest.finalized):
+        raise _RehearsedError  # nothing below can refuse it
+    for problem in renewed:
+        queue_verification(tx, problem)
     reschedule(tx, contest)
     if package.history.submissions:
         sync_history(target, package.history, rehearse)

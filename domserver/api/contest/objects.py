@@ -76,7 +76,7 @@ def problem(contest: ContestView, view: ProblemView) -> Json:
         **_if_given(
             rgb=view.rgb,
             color=view.color,
-            time_limit=view.limits.time_s or None,
+            time_limit=view.time_limit_s,
             max_score=float(maximum) if contest.is_scored and maximum is not None else None,
         ),
     }

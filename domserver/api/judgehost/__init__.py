@@ -4,7 +4,7 @@ import re
 
 from flask import Blueprint, Response, abort, request, send_file
 
-from domserver.actions import judgehosts, queue
+from domserver.actions import claiming, judgehosts, queue
 from domserver.api.responses import json_body, json_response
 from domserver.auth.guards import Access, allow, judgehost_id
 from domserver.errors import RefusedError
@@ -46,7 +46,7 @@ def claim() -> Response:
     polls = current_hub().polls
     # Opened first, so that work which comes in between is not missed.
     with polls.open(offer) as woken:
-        task = queue.claim(judgehost_id(), offer)
+        task = claiming.claim(judgehost_id(), offer)
         if task is None:
             woken.wait(messages.LONG_POLL_S)
             return Response(status=204)

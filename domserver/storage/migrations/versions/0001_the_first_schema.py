@@ -117,6 +117,7 @@ def upgrade() -> None:
         sa.Column("external_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("toolchain", sa.Text(), nullable=True),
+        sa.Column("libraries", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["contest_id"], ["contests.id"], name=op.f("fk_contest_languages_contest_id")
         ),
@@ -146,6 +147,8 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("problem_id", sa.Integer(), nullable=False),
         sa.Column("manifest", sa.Text(), nullable=False),
+        sa.Column("imported", sa.Text(), nullable=False),
+        sa.Column("checks", sa.Text(), nullable=True),
         sa.Column("upload", sa.Text(), nullable=False),
         sa.Column("created", sa.BigInteger(), nullable=False),
         sa.Column("held_because", sa.Text(), nullable=True),
@@ -183,6 +186,7 @@ def upgrade() -> None:
         sa.Column("color", sa.Text(), nullable=True),
         sa.Column("rgb", sa.Text(), nullable=True),
         sa.Column("points", sa.Text(), nullable=True),
+        sa.Column("edits", sa.Text(), nullable=False),
         sa.Column("voided", sa.Boolean(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -240,6 +244,20 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "contest_id", "team_id", name=op.f("uq_participations_contest_id_team_id")
         ),
+    )
+    op.create_table(
+        "verifications",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("found", sa.Text(), nullable=False),
+        sa.Column("judgehost_id", sa.Integer(), nullable=True),
+        sa.Column("ended", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["judgehost_id"], ["judgehosts.id"], name=op.f("fk_verifications_judgehost_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["problem_versions.id"], name=op.f("fk_verifications_version_id")
+        ),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_verifications")),
     )
     op.create_table(
         "memberships",
@@ -321,42 +339,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("cause", name=op.f("uq_alerts_cause")),
     )
     op.create_table(
-        "jobs",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("submission_id", sa.Integer(), nullable=False),
-        sa.Column("contest_language_id", sa.Integer(), nullable=True),
-        sa.Column("lane", sa.SmallInteger(), nullable=False),
-        sa.Column("queued", sa.BigInteger(), nullable=False),
-        sa.Column("failed_tries", sa.Integer(), nullable=False),
-        sa.Column("lease", sa.Text(), nullable=True),
-        sa.Column("leased", sa.BigInteger(), nullable=True),
-        sa.Column("renewed", sa.BigInteger(), nullable=True),
-        sa.Column("judgehost_id", sa.Integer(), nullable=True),
-        sa.Column("version_id", sa.Integer(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["contest_language_id"],
-            ["contest_languages.id"],
-            name=op.f("fk_jobs_contest_language_id"),
-        ),
-        sa.ForeignKeyConstraint(
-            ["judgehost_id"], ["judgehosts.id"], name=op.f("fk_jobs_judgehost_id")
-        ),
-        sa.ForeignKeyConstraint(
-            ["submission_id"], ["submissions.id"], name=op.f("fk_jobs_submission_id")
-        ),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["problem_versions.id"], name=op.f("fk_jobs_version_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
-        sa.UniqueConstraint("submission_id", name=op.f("uq_jobs_submission_id")),
-    )
-    with op.batch_alter_table("jobs", schema=None) as batch_op:
-        batch_op.create_index(
-            batch_op.f("ix_jobs_lease_lane_id"), ["lease", "lane", "id"], unique=False
-        )
-        batch_op.create_index(batch_op.f("ix_jobs_renewed"), ["renewed"], unique=False)
-
-    op.create_table(
         "judgements",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("external_id", sa.Text(), nullable=False),
@@ -408,6 +390,62 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("submission_id", "name", name=op.f("pk_submission_files")),
     )
+    op.create_table(
+        "trials",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("subtasks", sa.Text(), nullable=True),
+        sa.Column("max_cpu_s", sa.Double(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_trials_submission_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_trials")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Integer(), nullable=True),
+        sa.Column("trial_id", sa.Integer(), nullable=True),
+        sa.Column("contest_problem_id", sa.Integer(), nullable=True),
+        sa.Column("toolchain", sa.Text(), nullable=True),
+        sa.Column("contest_language_id", sa.Integer(), nullable=True),
+        sa.Column("lane", sa.SmallInteger(), nullable=False),
+        sa.Column("queued", sa.BigInteger(), nullable=False),
+        sa.Column("failed_tries", sa.Integer(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("leased", sa.BigInteger(), nullable=True),
+        sa.Column("renewed", sa.BigInteger(), nullable=True),
+        sa.Column("judgehost_id", sa.Integer(), nullable=True),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["contest_language_id"],
+            ["contest_languages.id"],
+            name=op.f("fk_jobs_contest_language_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["contest_problem_id"], ["contest_problems.id"], name=op.f("fk_jobs_contest_problem_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["judgehost_id"], ["judgehosts.id"], name=op.f("fk_jobs_judgehost_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_jobs_submission_id")
+        ),
+        sa.ForeignKeyConstraint(["trial_id"], ["trials.id"], name=op.f("fk_jobs_trial_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["problem_versions.id"], name=op.f("fk_jobs_version_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sa.UniqueConstraint("submission_id", name=op.f("uq_jobs_submission_id")),
+    )
+    with op.batch_alter_table("jobs", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_jobs_lease_lane_id"), ["lease", "lane", "id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_jobs_renewed"), ["renewed"], unique=False)
+
     op.create_table(
         "runs",
         sa.Column("judgement_id", sa.Integer(), nullable=False),
