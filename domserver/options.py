@@ -38,8 +38,8 @@ class Options(Struct, frozen=True, kw_only=True):
         int, Meta(ge=0, le=9, description="In `ioi`: the decimals to which subtasks are rounded.")
     ] = 2
     gold_medals: Annotated[_Count, Meta(description="How many, in each ranking.")] = 4
-    silver_medals: Annotated[_Count, Meta(description="Likewise.")] = 4
-    bronze_medals: Annotated[_Count, Meta(description="Likewise.")] = 4
+    silver_medals: Annotated[_Count, Meta(description="How many follow the gold ones.")] = 4
+    bronze_medals: Annotated[_Count, Meta(description="How many follow the silver ones.")] = 4
     icpc_verdicts: Annotated[
         bool, Meta(description="Show teams and the public MLE as RTE, and OLE as WA.")
     ] = False

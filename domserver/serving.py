@@ -6,6 +6,7 @@ library first.
 
 import errno
 import gc
+import io
 import logging
 import os
 import resource
@@ -13,7 +14,6 @@ import socket
 import sys
 import time
 import warnings
-from functools import cache
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -157,9 +157,11 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
 
         def with_socket(environ: dict[str, Any], start_response: Any) -> Any:
             # Where Engine.IO looks for the connection, to turn it into a websocket.
-            # It closes its end when it likes, so it gets a copy.
-            copy = cache(environ["gunicorn.socket"].dup) if "HTTP_UPGRADE" in environ else None
-            environ["eventlet.input"] = SimpleNamespace(get_socket=copy)
+            connection = environ["gunicorn.socket"]
+            environ["eventlet.input"] = SimpleNamespace(get_socket=lambda: connection)
+            if environ["PATH_INFO"].startswith("/socket.io"):
+                # Engine.IO closes a websocket twice, of which eventlet complains each time.
+                environ["wsgi.errors"] = io.StringIO()
             return inner(environ, start_response)
 
         self.wsgi.wsgi_app = with_socket

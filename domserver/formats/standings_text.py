@@ -10,10 +10,14 @@ from domserver.scoring.attempts import Cell, Total
 
 
 class CellText(NamedTuple):
-    state: str  # first, solved, partial, tried or pending
+    state: str
     sign: str  # tells the state without colour
     figure: str
     tries: str
+    unit: str
+
+
+_SIGNS = {"first": "★", "solved": "✓", "partial": "◐", "tried": "✗", "pending": "?"}
 
 
 def score_text(score: Decimal) -> str:
@@ -45,8 +49,7 @@ def cell_text(options: Options, cell: Cell | None, is_first: bool = False) -> Ce
     """None for a cell without tries."""
     if cell is None or not (count := cell.judged + cell.pending):
         return None
-    counts = f"{cell.judged} + {cell.pending}" if cell.pending else cell.judged
-    tries = f"{counts} {'tries' if count > 1 else 'try'}"
+    tries = f"{cell.judged}+{cell.pending}" if cell.pending else str(cell.judged)
     if options.scoring == "ioi":
         figure = score_text(cell.score) if cell.judged else ""
     else:
@@ -54,15 +57,9 @@ def cell_text(options: Options, cell: Cell | None, is_first: bool = False) -> Ce
     # Where the last submission counts, even a full score can still change.
     is_open = not cell.solved or (options.scoring, options.ioi_score) == ("ioi", "last")
     if cell.pending and is_open:
-        return CellText("pending", "?", figure, tries)
-    if cell.solved:
-        return (
-            CellText("first", "★", figure, tries)
-            if is_first
-            else CellText("solved", "✓", figure, tries)
-        )
-    return (
-        CellText("partial", "◐", figure, tries)
-        if cell.score
-        else CellText("tried", "✗", figure, tries)
-    )
+        state = "pending"
+    elif cell.solved:
+        state = "first" if is_first else "solved"
+    else:
+        state = "partial" if cell.score else "tried"
+    return CellText(state, _SIGNS[state], figure, tries, "tries" if count > 1 else "try")

@@ -96,7 +96,7 @@ def test_the_jurys_export_has_every_verdict_and_the_publics_no_frozen_one(one_si
         for part in ("", "jury/")
     )
     assert "257" in whole and "257" not in public
-    assert 'cell pending">? <small' not in whole
+    assert '<div class="cell pending' not in whole
     assert not re.search(r"<script|<link|src=", whole)
 
 
@@ -296,7 +296,7 @@ def test_a_scored_contest_shows_the_same_score_everywhere(empty_site):
     assert [it["max_score"] for it in site.api("problems").json] == [110, 100]
     assert site.rows()["1"]["score"] == {"score": 70, "time": 5}
     for page in ("problems", "scoreboard"):
-        assert "◐ 70" in site.browser("team1").get(f"/contests/c/{page}").text
+        assert "◐</span> <span>70" in site.browser("team1").get(f"/contests/c/{page}").text
     assert "70 of 70" in site.browser("team1").get("/contests/c/submissions/2").text
     site.adjust("options", ioi_score="subtasks")
     assert marked_first(site) == ["1"]

@@ -43,7 +43,7 @@ def test_verdicts_arrive_and_the_scoreboard_moves_until_it_freezes(installation,
     submit(team, WRONG_C)
     submit(team, RIGHT_C)
     expect(stay(team).locator(".verdict")).to_have_text(["Pending", "Pending"])
-    expect(board.locator(".ranking .pending")).to_contain_text("0 + 2 tries")
+    expect(board.locator(".ranking .pending")).to_contain_text("0+2 tries")
 
     installation.add_judgehost()
     expect(team.locator("#notices")).to_contain_text("Problem A, submission 2: Accepted")
@@ -61,7 +61,7 @@ def test_verdicts_arrive_and_the_scoreboard_moves_until_it_freezes(installation,
     expect(team.locator(".verdict")).to_have_text(["Accepted", "Wrong Answer"])
     assert board.evaluate("window.stayed")
     for _ in ("as pushed", "as reloaded"):
-        expect(leader.locator(".pending")).to_contain_text("0 + 2 tries")
+        expect(leader.locator(".pending")).to_contain_text("0+2 tries")
         expect(leader.locator(".lead-total")).to_have_text("1")
         board.reload()
 

@@ -1,6 +1,6 @@
 // Plays the script that the server worked out. The place in it is kept in the address.
 
-const VISIBLE_ROWS = 10;
+const VISIBLE_ROWS = 8;
 const ROWS_BELOW_CURRENT = 2;
 const AUTOMATIC_STEP_MS = 450;
 
@@ -70,10 +70,10 @@ function ranks() {
   });
 }
 
-function cellBox(cell, isNext) {
-  if (!cell) return element("div", "");
-  const [state, sign, figure, tries] = cell;
-  return element("div", `cell ${state}${isNext ? " next" : ""}`, `${sign} ${figure}`, element("small", "", tries));
+function cellBox(cell, column, isNext) {
+  if (!cell) return element("div", "cell untried", script.labels[column]);
+  const [state, sign, figure, tries, unit] = cell;
+  return element("div", `cell ${state}${isNext ? " next" : ""}`, `${sign} ${figure}`, element("small", "", `${tries} ${unit}`));
 }
 
 // The view climbs with the lowest team that is not settled, and does not chase one that jumps.
@@ -97,11 +97,12 @@ function draw() {
     line.className = `line${isCurrent ? " current" : team.settled ? " settled" : ""}`;
     line.dataset.team = team.id;
     line.style.setProperty("--place", Math.max(place - first, -VISIBLE_ROWS));
+    const nextColumn = next?.team === team.key ? next.column : null;
     line.replaceChildren(
       element("span", "rank", rankAt[place]),
       element("div", "team", team.name, element("small", "", team.organization)),
       ...team.totals.map((total) => element("span", "total", total)),
-      ...team.cells.map((cell, column) => cellBox(cell, next?.team === team.key && next.column === column)),
+      element("div", "cells", ...team.cells.map((cell, column) => cellBox(cell, column, column === nextColumn))),
     );
   });
   for (const [key, line] of lines) {
@@ -151,6 +152,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.body.style.setProperty("--totals", script.titles.length);
-document.body.style.setProperty("--problems", Math.max(script.labels.length, 1));
-heading.append(...[...script.titles, ...script.labels].map((title) => element("span", "", title)));
+const spans = (texts) => texts.map((text) => element("span", "", text));
+heading.append(...spans(script.titles), element("div", "cells", ...spans(script.labels)));
 goTo(Number(location.hash.slice(1)) || 0);

@@ -17,7 +17,7 @@ _STYLES = {
     **dict.fromkeys(words("emph textit textsl"), "em"),
     **dict.fromkeys(words("underline uline"), "u"),
     **dict.fromkeys(words("fbox framebox"), 'span class="boxed"'),
-    "texttt": "code",
+    **dict.fromkeys(words("texttt t"), "code"),  # Polygon has \t for it
     "textsc": _SMALL_CAPS,
     "sout": "s",
     "textsuperscript": "sup",
