@@ -1,6 +1,7 @@
 """The JSON and YAML files at the top of a contest package."""
 
 import re
+from collections.abc import Container, Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -37,6 +38,7 @@ class Listings:
     def __init__(self, folder: Path, faults: Faults) -> None:
         self.faults = faults
         self._files = {path.name.lower(): path for path in folder.iterdir()}
+        self._unreadable: set[str] = set()
         self._handed_out: list[Fields] = []
 
     def path_of(self, name: str) -> Path | None:
@@ -44,6 +46,10 @@ class Listings:
 
     def file_of(self, kind: str) -> str | None:
         return next((path.name for path in self._paths(kind)), None)
+
+    def ids(self, kind: str, found: Iterable[str]) -> Container[str] | None:
+        """None if the file could not be read, so that nothing can be checked against it."""
+        return None if kind in self._unreadable else set(found)
 
     def document(self, kind: str) -> Any:
         """Raises DocumentError after adding the fault, so that callers can stop reading."""
@@ -54,6 +60,7 @@ class Listings:
             return read_document(first)
         except DocumentError as error:
             self.faults.add(first.name, str(error))
+            self._unreadable.add(kind)
             raise
 
     def entries(self, kind: str, unique_key: str = "id") -> list[Fields]:

@@ -7,6 +7,8 @@ from typing import Any
 from domserver.formats.listings import Listings, identifier
 from judgehost.contract import values
 
+_Ids = Container[str] | None
+
 _ROLES = {"admin": "admin", "judge": "jury", "jury": "jury", "team": "team"}
 _ROLES_WITHOUT_ACCESS = ("analyst", "staff", "cds", "balloon", "api_reader")
 
@@ -86,26 +88,31 @@ def read_roster(listings: Listings) -> Roster:
         )
         for entry in listings.entries("organizations")
     ]
-    teams = _teams(listings, {it.id for it in groups}, {it.id for it in organizations})
+    teams = _teams(
+        listings,
+        listings.ids("groups", (it.id for it in groups)),
+        listings.ids("organizations", (it.id for it in organizations)),
+    )
     return Roster(
         groups,
         organizations,
         teams if listings.file_of("teams") else None,
-        _accounts(listings, {team.id for team in teams}),
+        _accounts(listings, listings.ids("teams", (team.id for team in teams))),
         listings.file_of("accounts") or "accounts.yaml",
     )
 
 
-def _one_of(known: Container[str], kind: str) -> Callable[[Any], str]:
+def _one_of(known: _Ids, kind: str) -> Callable[[Any], str]:
     def parse(value: Any) -> str:
-        if (found := identifier(value)) not in known:
+        found = identifier(value)
+        if known is not None and found not in known:
             raise ValueError(f"the package has no {kind} {found!r}")
         return found
 
     return parse
 
 
-def _teams(listings: Listings, groups: set[str], organizations: set[str]) -> list[TeamRecord]:
+def _teams(listings: Listings, groups: _Ids, organizations: _Ids) -> list[TeamRecord]:
     def group_ids(value: Any) -> tuple[str, ...]:
         return tuple(map(_one_of(groups, "group"), values.words(value)))
 
@@ -125,7 +132,7 @@ def _teams(listings: Listings, groups: set[str], organizations: set[str]) -> lis
     ]
 
 
-def _accounts(listings: Listings, teams: set[str]) -> list[AccountRecord]:
+def _accounts(listings: Listings, teams: _Ids) -> list[AccountRecord]:
     accounts: dict[str, AccountRecord] = {}
     for entry in listings.entries("accounts", unique_key="username"):
         username = entry.require("username", parse_username) or ""

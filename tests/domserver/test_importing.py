@@ -72,6 +72,11 @@ def test_a_bad_package_lists_every_fault_by_file_and_changes_nothing(site):
     assert [fault[: len(start)] for fault, start in zip(faults, expected, strict=True)] == expected
 
 
+def test_an_unreadable_file_is_the_only_fault_it_causes(one_site):
+    [fault] = faults_of(one_site, one_site.package("bad", {"teams.json": '[{"id": 1},]'}))
+    assert fault.startswith("teams.json: line 1")
+
+
 def test_a_repeated_import_changes_nothing(site):
     site.submit("team1", verdict="AC")
     before = everything_stored(site)
