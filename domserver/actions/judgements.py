@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 from sqlalchemy import insert, update
 
+from domserver.scoring.attempts import MAX_SCORE
 from domserver.storage.models import EventKind, Job, Judgement, ProblemVersion, Run, Trial
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
-from judgehost.contract.grading import grade
+from judgehost.contract.grading import IncompleteResultsError, grade
 from judgehost.contract.messages import MAX_COMPILE_OUTPUT_BYTES, Judged, TestResult
 from judgehost.contract.problem import Problem
 from judgehost.contract.text import printable
@@ -52,6 +53,8 @@ def _problem_of(tx: Transaction, job: Job) -> Problem:
 
 def _summary(problem: Problem, judged: Judged) -> dict[str, Any]:
     result = grade(problem, judged)
+    if any(abs(score) >= MAX_SCORE for score in result.subtasks):
+        raise IncompleteResultsError(f"a score is {MAX_SCORE:.0e} or more")
     return {
         "verdict": result.verdict.value,
         "subtasks": result.subtasks or None,

@@ -4,6 +4,7 @@ import secrets
 
 import flask_login
 from flask import Flask, Response, current_app, request, session
+from flask.sessions import SecureCookieSessionInterface
 from itsdangerous import BadData, URLSafeSerializer
 
 from domserver.auth.audience import PUBLIC, Audience
@@ -22,7 +23,14 @@ class _User(flask_login.UserMixin):  # type: ignore[misc]
         self.audience = Audience.of(account)
 
 
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        """A session that began over HTTPS is never sent without it."""
+        return request.is_secure
+
+
 def init_sessions(app: Flask) -> None:
+    app.session_interface = _Cookies()
     app.config.update(SESSION_COOKIE_NAME="juryroom", SESSION_COOKIE_SAMESITE="Lax")
     manager = flask_login.LoginManager(app, add_context_processor=False)
     manager.session_protection = None
@@ -51,6 +59,7 @@ def log_in(username: str, password: str, response: Response) -> bool:
         max_age=_DEVICE_LIFETIME_S,
         path=request.path,
         httponly=True,
+        secure=request.is_secure,
         samesite="Strict",
     )
     return True

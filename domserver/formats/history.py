@@ -16,13 +16,13 @@ from domserver.errors import RefusedError
 from domserver.formats.listings import Listings, identifier
 from domserver.formats.sources import safe_name, unzip_sources
 from domserver.formats.times import parse_instant, parse_span
+from domserver.scoring.attempts import MAX_SCORE
 from domserver.scoring.judgement_types import JudgementType
 from judgehost.contract import values
 from judgehost.contract.messages import SourceFile
 from judgehost.contract.verdicts import Verdict
 
 MAX_FILE_BYTES = 1 << 30
-MAX_SCORE = Decimal(10**15)
 MAX_FAULTS_LISTED = 50
 
 

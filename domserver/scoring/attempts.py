@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 ZERO = Decimal(0)
+MAX_SCORE = Decimal(10**15)  # beyond it, sums would no longer be exact
 
 
 class Outcome(IntEnum):

@@ -132,6 +132,14 @@ def test_no_password_or_token_is_stored(one_site):
     assert one_site.host.headers["Authorization"].split()[1].encode() not in stored
 
 
+def test_cookies_are_secure_behind_an_https_proxy(new_site):
+    client = new_site(trusted_proxies=1).app.test_client()
+    assert (
+        "Secure"
+        in client.get("/login", headers={"X-Forwarded-Proto": "https"}).headers["Set-Cookie"]
+    )
+
+
 def test_logging_in_and_out(site):
     browser = site.browser()
     assert browser.log_in("team1", "wrong").status_code == 403
