@@ -18,7 +18,8 @@ from sqlalchemy.orm import Session
 from domserver import clock
 from domserver.runtime import Offload
 from domserver.storage import events
-from domserver.storage.models import Base, EventKind
+from domserver.storage.base import Base
+from domserver.storage.models import EventKind
 
 T = TypeVar("T")
 

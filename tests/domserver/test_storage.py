@@ -10,7 +10,8 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from domserver.app import create_app
 from domserver.errors import CannotRunError
 from domserver.storage import events
-from domserver.storage.models import Base, EventKind, Job, Judgement, Lane, Team, db
+from domserver.storage.base import Base
+from domserver.storage.models import EventKind, Job, Judgement, Lane, Team, db
 
 
 def writer_of(site):

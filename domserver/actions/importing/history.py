@@ -8,8 +8,8 @@ from sqlalchemy import and_, insert, select
 
 from domserver.actions.importing.rows import ContestImport
 from domserver.formats.history import History, PastJudgement, PastSubmission
+from domserver.storage.base import Base
 from domserver.storage.models import (
-    Base,
     ContestProblem,
     EventKind,
     Judgement,

@@ -8,7 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
 from sqlalchemy.orm.interfaces import ORMOption
 
-from domserver.storage.models import Base, Contest, ContestPart, EventKind, Submission
+from domserver.storage.base import Base
+from domserver.storage.models import Contest, ContestPart, EventKind, Submission
 from domserver.storage.writing import Transaction
 from judgehost.contract.faults import Faults
 

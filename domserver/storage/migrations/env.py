@@ -4,7 +4,7 @@ from typing import Literal
 
 from alembic import context
 
-from domserver.storage.models import Base, Typed
+from domserver.storage.base import Base, Typed
 
 
 def render_item(kind: str, item: object, _context: object) -> Literal["sa.Text()", False]:
