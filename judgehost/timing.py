@@ -63,9 +63,10 @@ class Clock:
 
     def kill_limits(self, waiting_s: float = 0) -> RunLimits:
         """The limit decides. The kill comes later, so the jury sees how far over a run was."""
+        cpu_s = self.cpu_kill_s + self.startup.cpu_s
         return RunLimits(
-            cpu_s=self.cpu_kill_s + self.startup.cpu_s,
-            wall_s=max(self.wall_limit_s, 2 * (self.cpu_kill_s + self.startup.cpu_s)) + waiting_s,
+            cpu_s=cpu_s,
+            wall_s=max(self.wall_limit_s, 1.25 * cpu_s) + waiting_s,
             memory_mib=self.limits.memory_mib,
             file_mib=self.limits.output_mib,
             core=self.core,

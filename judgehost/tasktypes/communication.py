@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from io import FileIO
@@ -68,8 +67,11 @@ class Communication:
             assert ruling, "the manager is killed only after a run that has failed"
             return ruling
 
+        # Each copy has its start-up free. That of the first is taken off as for any run.
+        first, *others = (captured for captured, _ in ends)
+        others = [it._replace(outcome=self.copies[0].clock.charged(it.outcome)) for it in others]
         return Played(
-            _together([captured for captured, _ in ends]),
+            _together([first, *others]),
             rule,
             errors=b"".join(receipt.errors for _, receipt in ends),
             peer_cpu_s=its_end.outcome.cpu_s,
@@ -96,16 +98,6 @@ def _connect(copy: SubmissionBox) -> _Line:
 def _supervise(
     talk: Conversation, manager: Party, copies: Sequence[Party], lines: Sequence[_Line]
 ) -> Captured:
-    """Stands in for whoever has ended, since opening a FIFO waits for its other end."""
-    drained = set()
-
-    def stand_in(reads: Path, writes: Path) -> None:
-        if reads not in drained:
-            drained.add(reads)
-            talk.discard(talk.enter_context(FileIO(reads, "r+")))
-        with suppress(OSError):  # nobody is waiting to read
-            os.close(os.open(writes, os.O_WRONLY | os.O_NONBLOCK))
-
     while True:
         ends = [copy.captured for copy in copies if copy.captured]
         if len(ends) == len(copies):
@@ -114,11 +106,15 @@ def _supervise(
             if monotonic() >= peers_deadline(_together(ends), copies[-1].deadline):
                 manager.kill()
         for copy, line in zip(copies, lines, strict=True):
-            if copy.captured:
-                stand_in(reads=line.down, writes=line.up)
-            elif manager.captured:
-                stand_in(reads=line.up, writes=line.down)
+            if copy.captured or manager.captured:
+                _release(line)
         talk.step()
+
+
+def _release(line: _Line) -> None:
+    """Opening a FIFO waits for its other end. This stands in for an end that will never come."""
+    for fifo in line:
+        os.close(os.open(fifo, os.O_RDWR))
 
 
 def _together(ends: Sequence[Captured]) -> Captured:

@@ -61,7 +61,7 @@ def _run(
     if reason := _obstacle(bench, problem, language):
         return Trial(solution, language, skipped=reason)
     files = tuple(SourceFile(it.name, bench.fetch(it.blob).read_bytes()) for it in solution.files)
-    submitted = Solution(language, files, solution.entry_point)
+    submitted = Solution(language, files, solution.entry_point, _libraries(bench, language, files))
     checklist = Checklist(problem, expectations, plan, _known(bench, problem, solution, language))
     job = Job(problem, submitted, bench.fetch, plan or Plan(problem), checklist, run_on_factor)
     try:
@@ -78,6 +78,18 @@ def _language(problem: Problem, solution: JurySolution) -> str | None:
         return OUTPUT_LANGUAGE
     guess = guess_language(file.name for file in solution.files)
     return solution.language or (guess.id if guess else None)
+
+
+def _libraries(
+    bench: Workbench, language_id: str, files: tuple[SourceFile, ...]
+) -> tuple[str, ...]:
+    """A package belongs to no contest, so its solutions may import what the host offers."""
+    language = all_languages().get(language_id)
+    if not language or not language.libraries:
+        return ()
+    with bench.judge.on_slot(bench.cancelled) as context:
+        sources = (file.content for file in files)
+        return bench.judge.toolchains.libraries.named_in(context, language, sources)
 
 
 def _obstacle(bench: Workbench, problem: Problem, language: str) -> str | None:

@@ -39,7 +39,7 @@ def read_solutions(source: Source, problem: Problem) -> Iterator[JurySolution]:
     files = source.files
     paths = list(_solution_paths(source, problem))
     folders = dict.fromkeys(path.rpartition("/")[0] for path in paths)
-    defaults = {it: said for it in folders if (said := of_folder(it, source.is_legacy))}
+    defaults = {it: said for it in folders if (said := of_folder(it, source.is_legacy, source.is_draft))}
     rules = read_rules(files, problem, defaults)
     for rule in rules:
         if not any(map(rule.pattern.fullmatch, paths)):

@@ -34,11 +34,11 @@ _OTHER_NAMES = {
 }
 
 
-def of_folder(folder: str, is_legacy: bool) -> Expectation | None:
+def of_folder(folder: str, is_legacy: bool, is_draft: bool) -> Expectation | None:
     """None for a name that says nothing."""
     source, name = f"{folder}/", _usual_name(folder)
-    # Legacy packages were written against a tool that stops at the first failure.
-    said = Expectation(source=source, required=_VERDICTS.get(name), is_lazy=is_legacy)
+    # Packages in the older versions were written against tools that stop at the first failure.
+    said = Expectation(source=source, required=_VERDICTS.get(name), is_lazy=is_legacy or is_draft)
     tolerated = ACCEPTED + (WRONG if is_legacy else ())
     return {
         "accepted": must_be_accepted(source),
