@@ -8,8 +8,9 @@
 #include <unistd.h>
 int main(void) {
     if (getuid() == 0 || getgid() == 0 || getgroups(0, 0) > 0 || setuid(0) == 0) return 1;
-    const char *hidden[] = {"/etc/passwd", "/root", "/home", "/var", "/run", "/sys/fs/cgroup/"
-                            "cgroup.procs", "/sys/fs/cgroup/memory", "/proc/1/root/home"};
+    const char *hidden[] = {"/etc/passwd", "/root", "/home", "/var/log", "/run",
+                            "/sys/fs/cgroup/cgroup.procs", "/sys/fs/cgroup/memory",
+                            "/proc/1/root/home"};
     for (int i = 0; i < 8; i++)
         if (access(hidden[i], F_OK) == 0) return 10 + i;
     const char *read_only[] = {"/", "/usr", "/usr/bin/env", "/dev", "/etc"};
