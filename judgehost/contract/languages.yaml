@@ -25,7 +25,8 @@
   flags: [-std=gnu++20, -O2, -pipe, -static, -DONLINE_JUDGE]
   flags_since: {'14': [-std=gnu++23]}
   compile: [g++, -x, c++, '{flags}', -o, .main, '{sources}']
-  flags_if_found: {/usr/libexec/mold/ld: [-B/usr/libexec/mold]}  # GCC 11 has no -fuse-ld=mold
+  flags_if_found:  # GCC 11 has no -fuse-ld=mold
+    /usr/libexec/mold/ld: [-B/usr/libexec/mold, -s, '-Wl,--build-id=none']
   prebuilt:
     - first_include: bits/stdc++.h
       files: {bits/stdc++.h: '#include_next <bits/stdc++.h>'}
@@ -101,8 +102,8 @@
   conventions: python
   has_runtime: true
   debian_packages: [pypy3]
-  library_folders: [/usr/lib/python3/dist-packages, /usr/lib*/pypy*/*-packages,
-                    /usr/local/lib*/pypy*/*-packages, /usr/share/python-wheels]
+  library_folders: &python_folders [/usr/lib*/py*/*-packages, /usr/local/lib*/py*/*-packages,
+                                    /usr/share/python-wheels]
   libraries: &python_libraries [bitarray, gmpy2, more_itertools, mpmath, networkx, numba, numpy,
                                 pandas, scipy, shapely, sortedcontainers, sympy]
   compile: [pypy3, -I, -m, py_compile, '{sources}']
@@ -124,8 +125,7 @@
   has_runtime: true
   recognised_by: '(?m)^(?:import|from)[ \t]+(?:numba|numpy|pandas|scipy)\b'
   debian_packages: [python3, python3-numpy, python3-scipy, python3-sortedcontainers]
-  library_folders: [/usr/lib*/python3*/*-packages, /usr/local/lib*/python3*/*-packages,
-                    /usr/share/python-wheels]
+  library_folders: *python_folders
   libraries: *python_libraries
   compile: [python3, -I, -m, py_compile, '{sources}']
   run: [python3, '/box/{entry_point}']
@@ -377,8 +377,8 @@
       (error (fault) (format t "~a~%" fault) (exit :code 1))))
     - --end-toplevel-options
     - './{entry_point}'
-  run: [env, -C, /box, sbcl, --dynamic-space-size, 16GB, --control-stack-size, '{stack_mib}MB',
-        --script, '/box/{entry_point}']
+  run: [env, -C, /box, sbcl, --dynamic-space-size, '{heap_mib}MB',
+        --control-stack-size, '{stack_mib}MB', --script, '/box/{entry_point}']
   version: [sbcl, --version]
   known_good:
     name: sum.lisp
@@ -406,6 +406,7 @@
     - halt
     - --
     - '{sources}'
+  # It calls main once, whether or not a directive asks for that.
   run:
     - swipl
     - -q
@@ -413,6 +414,8 @@
     - '--stack-limit={heap_mib}m'
     - -g
     - >-
+      forall(member(Start, [main, initialization(main), initialization(main, main)]),
+      assertz(user:term_expansion((:- Start), []))),
       prompt(_, ''), set_prolog_flag(argv, []), expand_file_name('/box/*.pl', Files),
       load_files(Files, [if(not_loaded)]), main
     - -t
@@ -435,7 +438,11 @@
   compile:
     - sh
     - -c
-    - 'for pass in $(find . -name "*.f90" | tail -n +2); do "$@" -fsyntax-only 2>/dev/null && break; done; exec "$@" -o .main'
+    - |
+      for pass in $(find . -name "*.f90" | tail -n +2); do
+          "$@" -fsyntax-only 2>/dev/null && break
+      done
+      exec "$@" -o .main
     - sh
     - gfortran
     - '{flags}'
@@ -546,8 +553,20 @@
   flags: &jvm_compiler [-XX:+UseSerialGC, -XX:TieredStopAtLevel=1, -XX:-UsePerfData,
                         -XX:ActiveProcessorCount=1, '-Xmx{heap_mib}m', -Xss64m,
                         -Dfile.encoding=UTF-8]
-  compile: &kotlinc [java, '{flags}', -cp, /opt/juryroom/kotlin/libexec/kotlin/lib/kotlin-compiler.jar,
-                     org.jetbrains.kotlin.cli.jvm.K2JVMCompiler, -no-reflect, -d, ., '{sources}']
+  compile: [java, '{flags}',
+            -cp, &kotlin_jar /opt/juryroom/kotlin/libexec/kotlin/lib/kotlin-compiler.jar,
+            &kotlin_main org.jetbrains.kotlin.cli.jvm.K2JVMCompiler, -no-reflect, -d, ., '{sources}']
+  prebuilt:
+    - build: [java, -XX:ArchiveClassesAtExit=classes.jsa, '{flags}', -cp, *kotlin_jar,
+              *kotlin_main, -no-reflect, -d, /tmp, '{sources}']
+      flags: [-XX:SharedArchiveFile=/prebuilt/classes.jsa, -Xlog:disable]
+      files:
+        typical.kt: |
+          data class Pair(val first: Int, var second: Long)
+          fun main() {
+              val pairs = readln().split(" ").map { Pair(it.toInt(), LongArray(1)[0]) }
+              for (i in 0 until pairs.size) if (i > 0) println("$i ${pairs.sortedBy { it.first }}")
+          }
   run: [java, -XX:+UseSerialGC, -XX:-UsePerfData, -XX:ActiveProcessorCount=1, -XX:NewRatio=5,
         '-Xms{heap_mib}m', '-Xmx{heap_mib}m', '-Xss{stack_mib}m', -Xlog:disable,
         -Dfile.encoding=UTF-8, -DONLINE_JUDGE=true,
