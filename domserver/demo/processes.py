@@ -15,6 +15,7 @@ import msgspec
 from domserver.config import ENVIRONMENT_PREFIX, Settings
 from domserver.errors import CannotRunError
 from domserver.serving import check_address
+from judgehost.contract.languages import SITE_VARIABLE
 
 _JUDGEHOST = [sys.executable, "-m", "judgehost"]
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
@@ -74,7 +75,7 @@ def _judgehost_command() -> list[str]:
     print("Without isolate, the judgehost needs root to make cgroups. Starting it through sudo.")
     if subprocess.run(["sudo", "true"]).returncode:
         raise CannotRunError("sudo refused. Run this as root, or `make install-isolate` first.")
-    names = {name for name in os.environ if name.startswith("JUDGEHOST_")}
+    names = {name for name in os.environ if name.startswith("JUDGEHOST_") or name == SITE_VARIABLE}
     kept = ",".join(sorted({*names, "JUDGEHOST_TOKEN", "JUDGEHOST_ALLOW_PLAIN_HTTP"}))
     # -B: root must leave no bytecode in the user's checkout.
     return ["sudo", f"--preserve-env={kept}", sys.executable, "-B", *_JUDGEHOST[1:]]

@@ -67,7 +67,9 @@ def _language(files: Sequence[SourceFile], wanted: str | None, allowed: list[Lan
         if language is None:
             known = ", ".join(it.id for it in allowed)
             raise RefusedError(f"This problem takes no language {wanted!r}. It takes {known}.")
-    elif not (language := guess_language((safe_name(it.name) for it in files), allowed)):
+    elif not (
+        language := guess_language({safe_name(it.name): it.content for it in files}, allowed)
+    ):
         raise RefusedError("Choose a language: no file name tells which it is.")
     return language
 

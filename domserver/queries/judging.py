@@ -1,4 +1,4 @@
-"""The queue, the judgehosts and the alerts. None of this is for teams or the public."""
+"""The queue, the judgehosts and the alerts. Teams learn only which languages hosts have."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -84,6 +84,12 @@ def list_judgehosts() -> list[JudgehostView]:
 
 def online_hosts() -> dict[str, Heartbeat]:
     return {it.name: it.status for it in list_judgehosts() if it.state == "online" and it.status}
+
+
+def languages_on_hosts() -> set[str]:
+    """Also of hosts that are away just now, or have withdrawn the language for a while."""
+    statuses = (it.status for it in list_judgehosts() if it.status and it.state != "revoked")
+    return {language for status in statuses for language in (*status.languages, *status.withdrawn)}
 
 
 def verifying_hosts() -> list[str]:

@@ -9,6 +9,7 @@ from domserver.actions.submitting import Upload, submit
 from domserver.auth.guards import Access, allow, audience, received_at
 from domserver.errors import RefusedError
 from domserver.queries.contests import ContestView, list_languages
+from domserver.queries.judging import languages_on_hosts
 from domserver.queries.problems import (
     ProblemView,
     get_problem,
@@ -18,6 +19,7 @@ from domserver.queries.problems import (
 from domserver.queries.statements import get_statement, problem_file
 from domserver.queries.submissions import list_submissions, own_cells
 from domserver.web.context import requested_contest
+from judgehost.contract.languages import Language
 from judgehost.contract.messages import SourceFile
 
 blueprint = Blueprint("problems", __name__, url_prefix="/contests/<contest_id>/problems")
@@ -94,6 +96,14 @@ def _upload(problem: ProblemView) -> Upload:
     )
 
 
+def _choices(contest: ContestView, problem: ProblemView) -> list[Language]:
+    """Nobody should be led to a language in which the submission would only wait."""
+    allowed = [it for it in list_languages(contest) if it.id in (problem.languages or [it.id])]
+    on_hosts = languages_on_hosts()
+    judged = [it for it in allowed if it.toolchain or it.id in on_hosts]
+    return [it.definition for it in judged or allowed if it.definition]
+
+
 def _page(contest: ContestView, problem: ProblemView, error: str | None = None) -> str:
     own = []
     if audience().team_id:
@@ -105,11 +115,7 @@ def _page(contest: ContestView, problem: ProblemView, error: str | None = None) 
         contest=contest,
         problem=problem,
         statement=get_statement(problem),
-        languages=[
-            it
-            for it in list_languages(contest)
-            if it.definition and it.id in (problem.languages or [it.id])
-        ],
+        languages=_choices(contest, problem) if audience().team_id else [],
         own=own,
         submitted=request.args.get("submitted", type=int),
         error=error,

@@ -1,12 +1,15 @@
 """Verification on the server, edits of limits, languages, and what each kind of problem shows."""
 
 import io
+import re
 
 import pytest
 
 from domserver.actions.languages import discard_trials, start_trials
+from domserver.auth.audience import JURY
 from domserver.formats.sources import zip_sources
 from domserver.live.timers import Timers
+from domserver.queries.contests import get_contest
 from domserver.queries.judging import list_alerts
 from domserver.queries.verification import finished_trials
 from judgehost.contract import messages
@@ -130,6 +133,18 @@ def test_only_hosts_with_the_chosen_libraries_take_the_work(site):
     assert rich.claim().solution.libraries == ("numpy",)
 
 
+def test_teams_are_offered_the_languages_that_some_host_has(one_site):
+    def choices():
+        return re.findall(
+            r'<option value="(\w+)"', one_site.browser("team1").get("/contests/c/problems/a/").text
+        )
+
+    assert len(choices()) >= 20
+    one_site.host.heartbeat()
+    one_site.go_to(100)
+    assert choices() == ["c"]
+
+
 def test_a_trial_on_another_toolchain_changes_no_verdict(site):
     newer = Host(site, "newer", {"c": "gcc 2"})
     for host in (site.host, newer):
@@ -137,7 +152,7 @@ def test_a_trial_on_another_toolchain_changes_no_verdict(site):
     assert "Hosts differ" in site.browser("jury").get("/contests/c/jury/prepare").text
     for _ in range(2):
         site.submit("team1", verdict="AC")
-    keys = site.call(start_trials, 1, "c", "gcc 2", 5)
+    keys = site.call(start_trials, site.call(get_contest, "c", JURY).key, "c", "gcc 2", 5)
     assert site.host.claim() is None
     for verdict in ("AC", "TLE"):
         newer.judge(verdict)

@@ -48,7 +48,7 @@ def claim() -> Response:
     with polls.open(offer) as woken:
         task = claiming.claim(judgehost_id(), offer)
         if task is None:
-            woken.wait(messages.LONG_POLL_S)
+            woken.wait(min(offer.wait_s, messages.LONG_POLL_S))
             return Response(status=204)
     if woken.is_set():
         polls.wake_for_waiting_work()  # the call may have been for another job
