@@ -159,6 +159,7 @@ def _command(files: Files, config: int, init: int) -> list[str]:
         command += ["--dir", str(parent), "--ro-bind", outside, _ROOT + inside]
     command += ["--perms", "0500", "--file", str(init), _ROOT + _INIT]
     options = ["--root=/state", "--network=none", "--ignore-cgroups"]
+    options.append("--host-fifo=open")  # a communication task's; a box can make none on the host
     return [*command, "/runsc", *options, "run", "--bundle=/bundle", "box"]
 
 

@@ -19,15 +19,16 @@ def sources_to_build(
         return files, solution.entry_point
     entry_point = solution.entry_point
     own = [name for name in files if language.is_source(name)] or list(files)
-    if len(own) == 1 and (included.submission_stem or not language.is_source(own[0])):
-        stem = included.submission_stem or PurePosixPath(own[0]).stem
-        files[f"{stem}.{language.extensions[0]}"] = files.pop(own[0])
-        entry_point = None
+    lone = own[0] if len(own) == 1 else None
+    if lone and (included.submission_stem or not language.is_source(lone)):
+        renamed = f"{included.submission_stem or _stem(lone)}.{language.extensions[0]}"
+        files[renamed] = files.pop(lone)
+        lone, entry_point = renamed, None
     added = {file.name: fetch(file.blob).read_bytes() for file in included.files}
     mains = (
         it for it in added if language.is_source(it) and _stem(it).lower().strip("_") == "main"
     )
-    if main := included.main or next(mains, None):
+    if main := included.main or next(mains, None) or (None if entry_point else lone):
         entry_point = _stem(main) if language.entry_point_name else None
     return added | {name: it for name, it in files.items() if name not in added}, entry_point
 

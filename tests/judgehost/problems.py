@@ -42,3 +42,18 @@ def judged(judge, submitted, against=None):
     against = against or problem()
     report = judge.judge(against, submitted, download, threading.Event())
     return "JE" if isinstance(report, Failed) else grade(against, report).verdict, report
+
+
+def program(language, convention="icpc", **files):
+    parts = (model.File(name.replace("_", "."), blob(it)) for name, it in files.items())
+    return model.Program("v", tuple(parts), language, convention)
+
+
+def script(text, convention="icpc"):
+    return program(None, convention, run=b"#!/bin/sh\n" + text)
+
+
+def in_c(body):
+    headers = "".join(f"#include <{it}.h>\n" for it in ("stdio", "stdlib", "time", "unistd"))
+    source = f"{headers}int main(int argc, char **argv) {{ int a, b; {body} }}"
+    return solution("c", {"a.c": source.encode()})

@@ -12,8 +12,10 @@ import pytest
 
 from judgehost.client import Client, DismissedError
 from judgehost.config import Settings
+from judgehost.contract.checks import Checks, JurySolution
 from judgehost.contract.languages import choose_languages
-from judgehost.contract.messages import Heartbeat, Judged, Released, Report, Task
+from judgehost.contract.messages import Heartbeat, Judged, Released, Report, Task, VerifyTask
+from judgehost.contract.problem import File
 from judgehost.contract.settings import SettingsError
 from judgehost.daemon import Daemon
 from judgehost.slots import Slots
@@ -129,3 +131,15 @@ def test_dismissal_ends_the_daemon_with_the_servers_words(server, judge, status)
 def test_plain_http_beyond_loopback_is_refused_before_any_request():
     with pytest.raises(SettingsError, match="JUDGEHOST_ALLOW_PLAIN_HTTP"):
         Client(Settings(server="http://judge.invalid", token="token"))
+
+
+def test_a_verification_is_reported_and_a_lost_one_handed_back(server, judge):
+    for lease, source in (("lost", SLEEPS), ("kept", SUM_C)):
+        jurys = JurySolution(name="a.c", files=(File("a.c", blob(source)),))
+        checks = blob(msgspec.json.encode(Checks(solutions=(jurys,))))
+        described = task(lease, source).problem
+        server.tasks.put(VerifyTask(lease=lease, title=lease, problem=described, checks=checks))
+    server.lost.add("lost")
+    with running(server, judge):
+        assert server.reports.get(timeout=60) == Released()
+        assert server.reports.get(timeout=60).verification.solutions[0].verdict == "AC"
