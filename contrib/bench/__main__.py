@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from contrib.bench import checker, footprint, latency, packages, standings, steadiness
+from contrib.bench import checker, footprint, latency, packages, standings, steadiness, verify
 from contrib.bench.session import Session
 from tests.sandboxes import link_own_cgroups
 
@@ -23,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Session], None]] = {
     "w4": checker.checker_alone,
     "languages": latency.other_languages,
     "packages": packages.real_packages,
+    "verify": verify.whole_contest,
     "memory": footprint.daemon_memory,
     "steadiness": steadiness.near_the_limit,
     "standings": standings.growing_contest,
@@ -44,7 +45,7 @@ BENCHMARKS: dict[str, Callable[[Session], None]] = {
     "package_folders",
     multiple=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder with problem packages beneath it, for `packages`.",
+    help="A folder with problem packages beneath it, for `packages` and `verify`.",
 )
 def main(
     names: tuple[str, ...],

@@ -22,10 +22,14 @@ def dmoj_driver(*arguments: object) -> list[str]:
 
 
 def kattis_validator() -> Path:
-    return next(_environment(PROBLEMTOOLS, "--no-deps").rglob("support/default_validator"))
+    return next(_environment(PROBLEMTOOLS).rglob("support/default_validator"))
 
 
-def _environment(requirement: str, *options: str) -> Path:
+def verifyproblem() -> Path:
+    return _environment(PROBLEMTOOLS) / "bin/verifyproblem"
+
+
+def _environment(requirement: str) -> Path:
     folder = _ENVIRONMENTS / requirement.partition("=")[0]
     installed = folder / requirement
     if not installed.exists():
@@ -34,6 +38,6 @@ def _environment(requirement: str, *options: str) -> Path:
             raise click.ClickException("DMOJ builds only on Python 3.11. Put python3.11 on PATH.")
         subprocess.run([python, "-m", "venv", folder], check=True)
         pip = [str(folder / "bin/pip"), "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([*pip, *options, requirement], check=True)
+        subprocess.run([*pip, requirement], check=True)
         installed.touch()
     return folder
