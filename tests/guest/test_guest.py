@@ -16,7 +16,6 @@ pytestmark = [pytest.mark.full, pytest.mark.timeout(PATIENCE_S + 60)]
 
 SUITE = ["containment", "separation", "real_judgehost"]
 # The walls are the same for every language, and the larger toolchains are slow to emulate.
-C_ALONE = "rm -f /usr/bin/java /usr/bin/javac /usr/bin/pypy3 /usr/bin/g++"
 IN_C = "not .java and not .py3 and not thread.py and not raises.py"
 CORE = f"{IN_C} and not other_roles and not WA/ and not syntax and not several_files"
 
@@ -34,7 +33,7 @@ def passed_in(output):
 
 
 def test_bubblewrap_under_systemd(tmp_path):
-    script = f"{C_ALONE}\n{suite('bubblewrap', CORE)}"
+    script = suite("bubblewrap", CORE)
     assert passed_in(run_in_guest(script, tmp_path, under_systemd=True))[0] > 40
 
 
@@ -56,7 +55,6 @@ def isolate_2():
 def test_isolate_2_with_the_shipped_configuration_and_no_privileges(tmp_path, isolate_2):
     on_the_way = {*CHECKOUT.parents, CHECKOUT, *Path(sys.executable).resolve().parents}
     script = f"""
-    {C_ALONE}
     install -m 4755 {isolate_2} /guest/isolate
     mv /guest/isolate /usr/local/bin/isolate
     for file in /etc/isolate /usr/local/etc/isolate; do

@@ -35,6 +35,7 @@ class Host:
             "JUDGEHOST_TOKEN": self.token,
             "JUDGEHOST_SANDBOX": sandbox_name,
             "JUDGEHOST_DIR": str(folder),
+            "JUDGEHOST_LANGUAGES": "c",
             "JUDGEHOST_FIRST_UID": str(self.uids[0]),
             "JUDGEHOST_FIRST_BOX": str(self.boxes[0]),
         }
