@@ -156,7 +156,7 @@ int main(int count, char **words) {
         else if (!strcmp(option, "unpack")) unpack(first);
         else if (!strcmp(option, "stdin")) input = first;
         else if (!strcmp(option, "stdout")) output = first;
-        else if (!strcmp(option, "deliver")) delivered = first;
+        else if (!strcmp(option, "deliver")) unlink(delivered = first);
         else if (!strcmp(option, "keep"))
             require((kept[atoi(first)] = memfd_create("stream", MFD_CLOEXEC)) >= 0, "memfd");
         else {

@@ -61,6 +61,10 @@ class JurySolution(Struct, frozen=True, kw_only=True, omit_defaults=True):
     entry_point: str | None = None
     expectations: tuple[Expectation, ...] = ()
 
+    @property
+    def must_exceed(self) -> bool:
+        return any(it.must_exceed for it in self.expectations)
+
 
 class Timing(Struct, frozen=True, kw_only=True):
     accepted_factor: float = 2.0  # the limit is at least this times the slowest run that must fit

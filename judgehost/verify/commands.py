@@ -132,14 +132,13 @@ def _each(
     workers = settings.slots or len(physical_cores())
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
-    shares_terminal = sys.stdout.isatty()
     with (
         open_offline_judge(replace(settings, slots=workers)) as judge,
         Progress(
             *columns,
             console=console,
             transient=True,
-            redirect_stdout=shares_terminal,
+            redirect_stdout=False,
             disable=not console.is_terminal,
         ) as bars,
         ThreadPoolExecutor(_PACKAGES_AT_ONCE) as pool,
@@ -150,7 +149,10 @@ def _each(
                 return work(judge, Path(package), stop, Options(workers, progress=report))
 
         try:
-            yield from pool.map(run, packages)
+            for result in pool.map(run, packages):
+                bars.stop()  # while the caller prints
+                yield result
+                bars.start()
         finally:
             stop.set()
 
@@ -161,8 +163,7 @@ def _bar(bars: Progress, package: str) -> Iterator[Report]:
 
     def report(added: int, finished: int) -> None:
         nonlocal total
-        if added:
-            total += added
+        total += added
         bars.update(task, total=total, advance=finished)
 
     try:

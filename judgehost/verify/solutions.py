@@ -42,8 +42,7 @@ def try_solution(
     bench: Workbench, problem: Problem, timing: Timing, solution: JurySolution
 ) -> Trial:
     plan = Plan(replace(problem, lazy=not bench.options.all_tests))
-    must_exceed = any(it.must_exceed for it in solution.expectations)
-    factor = timing.too_slow_factor if must_exceed else 1
+    factor = timing.too_slow_factor if solution.must_exceed else 1
     return _run(bench, problem, solution, solution.expectations, plan, factor)
 
 

@@ -65,9 +65,12 @@ def _verify_solutions(bench: Workbench, problem: Problem, checks: Checks) -> Ver
             rows = tuple(summarise(problem, columns, it) for it in timed)
             return Verification(time_limit_s=None, solutions=rows, faults=(NO_TIME_LIMIT,))
         problem = with_time_limit(problem, time_s)
-    trials = bench.each(
-        partial(try_solution, bench, problem, checks.timing, it) for it in checks.solutions
-    )
+    # The longest first, so that the cores finish together.
+    started = {
+        it: bench.start(partial(try_solution, bench, problem, checks.timing, it))
+        for it in sorted(checks.solutions, key=lambda it: not it.must_exceed)
+    }
+    trials = [started[it].result() for it in checks.solutions]
     rows = tuple(summarise(problem, columns, it) for it in trials)
     found = Margins(None, None) if problem.output_only else _margins(problem, trials)
     warnings = [f"{it.name} was skipped: {it.skipped}" for it in rows if it.skipped]
@@ -109,8 +112,7 @@ def _compare_readings(
     telling = [
         (trial.solution, row)
         for trial, row in zip(trials, rows, strict=True)
-        if trial.tests
-        and (row.faults or not any(it.must_exceed for it in trial.solution.expectations))
+        if trial.tests and (row.faults or not trial.solution.must_exceed)
     ]
     again = bench.each(partial(try_solution, bench, other, checks.timing, it) for it, _ in telling)
     as_declared = sum(not row.faults for _, row in telling)
