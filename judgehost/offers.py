@@ -28,6 +28,7 @@ class Offers:
         self._languages = {language.id: language for language in languages}
         self._stop = stop
         self._retry_at: dict[str, float] = {}
+        self._libraries: dict[str, tuple[str, ...]] = {}
 
     def versions(self) -> dict[str, str]:
         """A validator's language is tested too, but need not be one to offer."""
@@ -38,9 +39,8 @@ class Offers:
         return {it: v for it, v in self._toolchains.withdrawn().items() if it in self._languages}
 
     def libraries(self) -> dict[str, tuple[str, ...]]:
-        offered = self.versions()
-        languages = (it for it in self._languages.values() if it.id in offered)
-        return {it.id: self._toolchains.libraries.available(it) for it in languages if it.libraries}
+        """As of the last refresh, since every claim asks."""
+        return {it: self._libraries[it] for it in self.versions() if it in self._libraries}
 
     def startup_s(self) -> dict[str, float]:
         return {
@@ -55,14 +55,19 @@ class Offers:
         for language in core:
             self._check(language)
         self.core_is_checked.set()
-        libraries = self._toolchains.libraries
         for language in self._languages.values():
             if language not in core:
                 self._check(language)
-            for name in libraries.untried(language) if language.id in self.versions() else ():
+            if language.libraries and language.id in self.versions():
                 with suppress(OSError):  # it is tried again
-                    self._on_a_slot(partial(libraries.try_out, language=language, name=name))
+                    self._survey_libraries(language)
         self.all_are_checked.set()
+
+    def _survey_libraries(self, language: Language) -> None:
+        libraries = self._toolchains.libraries
+        for name in libraries.untried(language):
+            self._on_a_slot(partial(libraries.try_out, language=language, name=name))
+        self._libraries[language.id] = libraries.available(language)
 
     def _check(self, language: Language) -> None:
         def check(context: Context) -> None:

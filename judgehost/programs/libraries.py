@@ -1,6 +1,7 @@
 """Third-party libraries. A box sees stand-ins for their folders, which hold only those allowed."""
 
 import logging
+import re
 import shutil
 import tempfile
 import threading
@@ -39,6 +40,15 @@ class Libraries:
 
     def untried(self, language: Language) -> list[str]:
         return [it for it in _installed(language) if _key(language, it) not in self._needs]
+
+    def named_in(
+        self, context: Context, language: Language, sources: Iterable[bytes]
+    ) -> tuple[str, ...]:
+        """Those that these sources may want, and can have. For the jury's own solutions."""
+        words = {word.decode() for source in sources for word in re.findall(rb"\w+", source)}
+        for name in words.intersection(self.untried(language)):
+            self.try_out(context, language, name)
+        return tuple(name for name in self.available(language) if name in words)
 
     def try_out(self, context: Context, language: Language, name: str) -> list[Path] | None:
         """A library counts only if it can also be imported with all others hidden."""

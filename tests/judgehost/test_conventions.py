@@ -1,7 +1,7 @@
 import pytest
 
 from judgehost.contract.languages import all_languages
-from judgehost.programs.conventions import EntryPointError, PythonConventions
+from judgehost.programs.conventions import EntryPointError, MainFileConventions, PythonConventions
 from judgehost.programs.java import public_type
 
 PYTHON = PythonConventions(all_languages()["python3"])
@@ -33,3 +33,21 @@ def test_python_main_file_is_never_guessed(tmp_path):
     for entry_point in (None, "c.py"):
         with pytest.raises(EntryPointError):
             PYTHON.entry_point(sources, tmp_path, entry_point)
+
+
+@pytest.mark.parametrize(
+    ("language", "sources", "main"),
+    [
+        ("ruby", {"a.rb": b"require_relative 'lib'", "lib.rb": b""}, "a.rb"),
+        ("javascript", {"a.js": b"", "main.js": b""}, "main.js"),
+        ("rust", {"a.rs": b"mod main; fn main() {}", "main.rs": b""}, "a.rs"),
+        ("pascal", {"a.pas": b"{ it }\nUNIT a;", "b.pas": b"begin end."}, "b.pas"),
+    ],
+)
+def test_main_file(language, sources, main):
+    assert MainFileConventions(all_languages()[language]).main_file(sources, None) == main
+
+
+def test_a_language_of_byte_strings_keeps_its_bytes():
+    adapted = MainFileConventions(all_languages()["lua"]).adapt({"a": b"\xef\xbb\xbf'\xe9'\r\n"})
+    assert adapted == {"a": b"'\xe9'\n"}

@@ -2,6 +2,7 @@
 #   comment   starts a comment that runs to the end of the line
 #   RTE, TLE  end so
 #   memory    wants gigabytes
+#   garbage   prints 42 after allocating and dropping a gigabyte
 #   deep      prints 42 after a million nested calls that cannot become a loop
 #   several   has several files, and prints 42
 #   choice    has two programs, and prints 42 only from the entry point `good`
@@ -35,6 +36,7 @@ java:
   RTE: 'class A { public static void main(String[] a) { throw new Error(); } }'
   TLE: 'class A { public static void main(String[] a) { for (;;); } }'
   memory: 'class A { public static void main(String[] a) { System.out.print(new long[1 << 28]); } }'
+  garbage: 'class A { static long[] kept; public static void main(String[] a) { for (int i = 0; i < 9999; i++) kept = new long[12500]; System.out.print(42); } }'
   deep: |
     class A {
         static int down(int n) { return n == 0 ? 42 - 1000000 : down(n - 1) + 1; }
@@ -52,6 +54,7 @@ python3: &python
   RTE: 'raise ValueError'
   TLE: 'while True: pass'
   memory: 'print(len([bytearray(b"x") * 2**20 for _ in range(4000)]))'
+  garbage: "for i in range(9999): kept = [i] * 12500\nprint(42)"
   deep: |
     import sys
     sys.setrecursionlimit(1100000)
@@ -68,6 +71,7 @@ javascript:
   RTE: &throws 'throw new Error();'
   TLE: &spins 'for (;;);'
   memory: &hoards 'const all = []; for (;;) all.push(new Array(1e6).fill(0.5));'
+  garbage: &litters 'for (let i = 0; i < 9999; i++) globalThis.kept = new Array(12500).fill(0.5); console.log(42);'
   deep: &deep_js 'const down = n => n ? down(n - 1) + 1 : 42 - 1e6; console.log(down(1e6));'
   several: {a.js: 'exports.answer = 42;', z.js: 'console.log(require("./a").answer);'}
   choice: {bad.js: 'console.log(0)', good.js: 'console.log(42)'}
@@ -77,6 +81,7 @@ typescript:
   RTE: *throws
   TLE: *spins
   memory: *hoards
+  garbage: *litters
   deep: *deep_js
   several:
     a.ts: 'export enum Known { Answer = 42 }'
@@ -102,6 +107,7 @@ go:
   RTE: 'package main; func main() { panic(1) }'
   TLE: 'package main; func main() { for {} }'
   memory: 'package main; func main() { a := make([]byte, 1<<31); for i := range a { a[i] = 1 } }'
+  garbage: 'package main; import "fmt"; var kept []int; func main() { for i := 0; i < 9999; i++ { kept = make([]int, 12500) }; fmt.Print(42) }'
   deep: |
     package main
     import "fmt"
@@ -116,6 +122,7 @@ csharp:
   RTE: 'class A { static void Main() { throw new System.Exception(); } }'
   TLE: 'class A { static void Main() { for (;;) {} } }'
   memory: 'class A { static void Main() { var a = new long[1 << 27]; for (int i = 0; i < a.Length; i++) a[i] = 1; } }'
+  garbage: 'class A { static long[] kept; static void Main() { for (int i = 0; i < 9999; i++) { kept = new long[12500]; for (int j = 0; j < 12500; j += 500) kept[j] = 1; } System.Console.Write(42); } }'
   deep: |
     class A {
         static int Down(int n) => n == 0 ? 42 - 1000000 : Down(n - 1) + 1;
@@ -144,6 +151,7 @@ ruby:
   RTE: 'raise "no"'
   TLE: 'loop {}'
   memory: 'puts Array.new(4000) { "x" * 2**20 }.size'
+  garbage: '9999.times { |i| $kept = [i] * 12500 }; puts 42'
   deep: "def down(n) = n == 0 ? 42 - 1000000 : down(n - 1) + 1\nputs down(1000000)"
   several: {a.rb: 'ANSWER = 42', z.rb: "require 'set'\nrequire_relative 'a'\nputs ANSWER"}
   choice: {bad.rb: 'puts 0', good.rb: 'puts 42'}
@@ -172,6 +180,7 @@ lua:
   RTE: 'error("no")'
   TLE: 'while true do end'
   memory: 'local all = {} for i = 1, 4000 do all[i] = ("x"):rep(2^20) end'
+  garbage: 'for i = 1, 9999 do kept = ("12345678"):rep(12500) end print(42)'
   # Its stack has a million slots, whatever the limits.
   deep: 'function down(n) return n == 0 and 42 - 150000 or down(n - 1) + 1 end print(down(150000))'
   several: {a.lua: 'return 42', z.lua: 'print((require("a")))'}
@@ -182,6 +191,7 @@ ocaml:
   RTE: 'let () = failwith "no"'
   TLE: 'let () = while true do () done'
   memory: 'let () = print_int (Array.length (Array.make 300_000_000 1))'
+  garbage: 'let kept = ref [||] let () = for i = 1 to 9999 do kept := Array.make 12500 i done; print_int 42'
   deep: "let rec down n = if n = 0 then 42 - 1000000 else down (n - 1) + 1\nlet () = print_int (down 1000000)"
   several: {a.ml: 'let () = print_string (Str.quote Z.answer)', z.ml: 'let answer = "42"'}
 
@@ -191,6 +201,7 @@ lisp:
   RTE: '(error "no")'
   TLE: '(loop)'
   memory: '(print (length (loop repeat 4000 collect (make-array 131072 :initial-element 1))))'
+  garbage: '(defvar *kept*) (dotimes (i 9999) (setf *kept* (make-array 12500 :initial-element 1))) (print 42)'
   deep: '(defun down (n) (if (= n 0) (- 42 1000000) (1+ (down (1- n))))) (print (down 1000000))'
   several: {a.lisp: '(defvar *answer* 42)', z.lisp: '(load "a.lisp") (print *answer*)'}
   choice: {bad.lisp: '(print 0)', good.lisp: '(print 42)'}
@@ -258,6 +269,7 @@ d:
   RTE: 'void main() { throw new Exception("no"); }'
   TLE: 'void main() { for (;;) {} }'
   memory: 'long[] a; void main() { a = new long[1 << 28]; a[] = 1; }'
+  garbage: 'import std.stdio; long[] kept; void main() { foreach (i; 0 .. 9999) kept = new long[12500]; write(42); }'
   deep: |
     import core.volatile, std.stdio;
     uint down(uint n) { uint kept = n; return n ? down(n - 1) + volatileLoad(&kept) - n : 42; }

@@ -1,5 +1,6 @@
 """Each language of the table, in each real sandbox."""
 
+import threading
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,12 @@ PROGRAMS = yaml.load(Path(__file__).with_name("programs.yaml").read_text(), yaml
 ONE_TEST = [(b"20 22\n", b"42\n")]
 
 
-@pytest.fixture(params=all_languages().values(), ids=lambda it: f"lang_{it.id}_")
+def name_of(language):
+    """So that `-k lang_c_` picks C alone."""
+    return f"lang_{language.id}_"
+
+
+@pytest.fixture(params=all_languages().values(), ids=name_of)
 def language(request):
     return request.param
 
@@ -57,6 +63,15 @@ def test_running_out_of_memory(judge, language):
     expect("MLE RTE", judge, language, PROGRAMS[language.id]["memory"], memory_mib=256)
 
 
+@pytest.mark.parametrize(
+    "language",
+    [it for it in all_languages().values() if "garbage" in PROGRAMS[it.id]],
+    ids=name_of,
+)
+def test_garbage_is_collected_before_the_limit(judge, language):
+    expect("AC", judge, language, PROGRAMS[language.id]["garbage"], memory_mib=128)
+
+
 def test_deep_recursion(judge, language):
     expect("AC", judge, language, PROGRAMS[language.id]["deep"], memory_mib=1024)
 
@@ -68,9 +83,22 @@ def test_several_files(judge, language):
 @pytest.mark.parametrize(
     "language",
     [it for it in all_languages().values() if it.entry_point_name],
-    ids=lambda it: f"lang_{it.id}_",
+    ids=name_of,
 )
 def test_entry_point_is_obeyed_and_never_guessed(judge, language):
     files = PROGRAMS[language.id]["choice"]
     expect("AC", judge, language, files, "good")
     assert "Cannot tell" in expect("CE", judge, language, files).compile_output
+
+
+@pytest.mark.parametrize("start", ["main", "initialization(main)", "initialization(main, main)"])
+def test_prolog_starts_once(judge, start):
+    expect("AC", judge, all_languages()["prolog"], f"main :- writeln(42).\n:- {start}.\n")
+
+
+def test_kotlin_compiles_with_its_class_archive(judge):
+    kotlin = all_languages()["kotlin"]
+    with judge.on_slot(threading.Event()) as context:
+        judge.compiler.prebuilt.build_all(context, kotlin)
+        assert judge.compiler.prebuilt.shortcuts(context, kotlin, {}).folders
+    expect("AC", judge, kotlin, "fun main() = print(6 * 7)")
