@@ -21,7 +21,12 @@ def judge(config):
     importlib.import_module("dmoj.executors").load_executors()
     importlib.import_module("dmoj.contrib").load_contrib_modules()
     from dmoj.cli import LocalPacketManager
+    from dmoj.cptbox.filesystem_policies import RecursiveDir
+    from dmoj.executors.JAVA import Executor as Java
     from dmoj.judge import Judge, Submission
+
+    # Debian keeps the JDK's settings in /etc, where DMOJ does not expect them.
+    Java.fs = Java.compiler_read_fs = [RecursiveDir(str(it)) for it in Path("/etc").glob("java-*")]
 
     results, answered = [], threading.Event()
 

@@ -15,6 +15,7 @@ from contrib.bench.contenders import (
 from contrib.bench.latency import WARM_UPS
 from contrib.bench.session import Session
 from contrib.bench.workloads import Source, Workload
+from judgehost.contract.faults import PackageError
 from judgehost.contract.languages import guess_language
 from judgehost.contract.packages import load_problem
 
@@ -66,7 +67,11 @@ def _times(session: Session, name: str, contender: Contender, cases: Cases) -> d
 
 def _cases(folder: Path) -> Iterator[tuple[Workload, Source]]:
     """DMOJ cannot be given a package's own validator as it is, so such problems are left out."""
-    package = load_problem(folder, _AMPLE_S)
+    try:
+        package = load_problem(folder, _AMPLE_S)
+    except PackageError:
+        print(f"  {folder.name} is not a complete package")
+        return
     problem, paths = package.problem, package.paths
     if problem.validators or problem.interactor:
         return
