@@ -177,7 +177,7 @@ int main(int count, char **words) {
         if (delivered) dup2(2, 1);
         for (int stream = 1; stream < 3; stream++)
             if (kept[stream] >= 0) dup2(kept[stream], stream);
-        execv(words[1], words + 1);
+        execvp(words[1], words + 1); /* which also runs a script that has no #! line */
         perror(words[1]);
         _exit(127);
     }

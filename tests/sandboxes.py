@@ -15,6 +15,8 @@ ISOLATE_1_CONFIG = Path("/usr/local/etc/isolate")
 ON_GVISOR = re.compile(
     r"test_(containment|separation|sandbox|real_judgehost|validators)\.py"
     r"|test_byte_order_mark|test_input_and_output_are_not|test_check_runs"
+    r"|test_named_files|test_a_tests_arguments|test_a_manager|test_passes_may|test_whose_fault"
+    r"|test_verdicts_hold.*-5]"
 )
 
 

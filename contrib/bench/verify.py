@@ -18,7 +18,7 @@ from judgehost.host.topology import physical_cores
 _DEMO = Path(__file__).parents[2] / "domserver/demo/contest/problems"
 # Its own command wants Java 21.
 _ANY_JAVA = "java: {compile: 'javac -encoding UTF-8 -sourcepath {path} -d {path} {files}'}"
-_JUDGED = re.compile(r"(?m)^.*\S+ \([^()]+\) (?:OK|got)\b")
+_JUDGED = re.compile(r"\) (?:OK|got)\b")
 
 
 def whole_contest(session: Session) -> None:

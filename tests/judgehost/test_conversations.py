@@ -3,7 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from judgehost.contract.problem import Manager
+from judgehost.contract.problem import Limits, Manager
+from judgehost.sandbox.capture import Captured
+from judgehost.sandbox.interface import Outcome
+from judgehost.tasktypes.conversation import with_patience
+from judgehost.tasktypes.interface import Played
+from judgehost.timing import Clock
 from tests.judgehost.problems import in_c, judged, problem, script
 
 ASKS = b'cat $1; read said; [ "$said" = "$(cat $2)" ] && exit 42; exit 43'
@@ -64,10 +69,22 @@ def test_both_sides_stop_at_the_limit(judge, monkeypatch, interactor, body):
     assert judged(judge, in_c(body), interactive(interactor, time_s=0.1))[0] == "TLE"
 
 
-@pytest.mark.full
-def test_the_interactors_computing_is_not_the_teams_time(judge):
-    thinks = b"(ulimit -t 3; while :; do :; done); " + ASKS
-    assert judged(judge, in_c(RIGHT), interactive(thinks, time_s=0.3))[0] == "AC"
+@pytest.mark.parametrize(
+    ("computes_s", "waits", "finishes"),
+    [(0.5, [0], False), (10, [0, 16], True), (1000, [0, 16, 60], False)],
+)
+def test_the_interactors_computing_is_not_the_teams_time(computes_s, waits, finishes):
+    """The interactor that computes only briefly then waits for ever."""
+    clock, granted = Clock(Limits(time_s=1)), []
+
+    def converse(waiting_s):
+        granted.append(waiting_s)
+        wall_s = clock.wall_limit_s + waiting_s
+        outcome = Outcome(0, 0, wall_s, 0, False, not 1 < computes_s < wall_s)
+        return Played(Captured(outcome, False), None, peer_cpu_s=min(computes_s, wall_s))
+
+    outcome = with_patience(clock, converse).captured.outcome
+    assert (granted, not outcome.out_of_wall_time) == (waits, finishes)
 
 
 def test_passes_may_be_interactive(judge):

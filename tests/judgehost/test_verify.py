@@ -122,7 +122,7 @@ def test_input_validators(verified):
         {
             "problem.yaml": MODERN,
             "input_validators/small.ctd": "INT(0, 99) SPACE INT(0, 99) NEWLINE",
-            "input_validators/any/run": "#!/bin/sh\nexit 42",
+            "input_validators/any.sh": "exit 42",
             "data/invalid_input/negative.in": "-1 1\n",
             "data/invalid_input/fine.in": "1 1\n",
         }

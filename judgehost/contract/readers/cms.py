@@ -186,6 +186,7 @@ def _solutions(files: PackageFiles) -> Iterator[JurySolution]:
             yield JurySolution(
                 name=name,
                 files=files.files_at(str(path)),
-                language=_LANGUAGES[path.suffix],
+                # CMS's usual Python is CPython, and solutions come to rely on it.
+                language="cpython3" if path.suffix == ".py" else _LANGUAGES[path.suffix],
                 expectations=(must_be_accepted("its name"),) if is_model else (),
             )

@@ -21,6 +21,8 @@ def read_input_validators(source: Source) -> Iterator[InputValidator]:
         if path.endswith(_NOT_PROGRAMS):
             continue
         parts = source.files_at(path)
+        if path.endswith(".sh") and len(parts) == 1:
+            parts = (File("run", parts[0].blob, executable=True),)
         language = None if has_scripts(parts) else _language(source, parts)
         program = Program(path.partition("/")[2], parts, language)
         if language or has_scripts(parts):
@@ -39,7 +41,9 @@ def read_solutions(source: Source, problem: Problem) -> Iterator[JurySolution]:
     files = source.files
     paths = list(_solution_paths(source, problem))
     folders = dict.fromkeys(path.rpartition("/")[0] for path in paths)
-    defaults = {it: said for it in folders if (said := of_folder(it, source.is_legacy, source.is_draft))}
+    defaults = {
+        it: said for it in folders if (said := of_folder(it, source.is_legacy, source.is_draft))
+    }
     rules = read_rules(files, problem, defaults)
     for rule in rules:
         if not any(map(rule.pattern.fullmatch, paths)):
