@@ -10,9 +10,10 @@ TEST_PACKAGES := postgresql $(if $(ON_UBUNTU),,chromium)
 BENCH_PACKAGES := python3-dev libseccomp-dev
 FULL_TEST_PACKAGES := runsc qemu-system-x86 kmod systemd xz-utils zstd
 
-# bubblewrap's cgroups need root, who must leave no files in the checkout.
-PYTEST := $(if $(filter 0,$(shell id -u)),$(BIN)/pytest,sudo --preserve-env \
-	$(BIN)/python -B -m pytest -p no:cacheprovider)
+# bubblewrap's cgroups need root, who must leave no files in the checkout or the user's home.
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env --set-home env \
+	PYTHONDONTWRITEBYTECODE=1 PLAYWRIGHT_BROWSERS_PATH=$(HOME)/.cache/ms-playwright)
+PYTEST := $(AS_ROOT) $(BIN)/pytest $(if $(AS_ROOT),-p no:cacheprovider)
 
 .PHONY: run install install-isolate install-languages install-dev lint test test-full \
 	test-languages bench
@@ -55,7 +56,7 @@ test-languages: install-dev install-languages
 bench: export JUDGEHOST_LANGUAGES := c,cpp,java,python3,cpython3
 bench: install-dev
 	@contrib/install-packages $(BENCH_PACKAGES)
-	$(if $(filter 0,$(shell id -u)),,sudo --preserve-env) $(BIN)/python -B -m contrib.bench $(BENCH)
+	$(AS_ROOT) $(BIN)/python -m contrib.bench $(BENCH)
 
 .venv/installed: setup.py
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'

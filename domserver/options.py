@@ -90,6 +90,7 @@ def parse_option(name: str, written: Any) -> Any:
     word = values.text(written).lower().replace("-", "_") if choices_of(name) else written
     try:
         return msgspec.convert(word or None, OPTION_FIELDS[name].type, strict=False)
-    except msgspec.ValidationError:
-        expected = " or ".join(choices_of(name)) or "a small whole number"
+    except msgspec.ValidationError as error:
+        bound = str(error).partition("`int`")[2].partition(",")[0] if "=" in str(error) else ""
+        expected = " or ".join(choices_of(name)) or f"a whole number{bound}"
         raise ValueError(f"expected {expected}, not {written!r}") from None

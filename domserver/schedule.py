@@ -40,6 +40,8 @@ class Schedule:
     outages: tuple[tuple[int, int], ...] = ()  # in order, and not overlapping
     last_window_end: int | None = None
     finalized: int | None = None
+    # Where the freeze stood when new times would have moved it later, and so shown its results.
+    held_freeze: int | None = None
 
     @property
     def end(self) -> int | None:
@@ -47,6 +49,10 @@ class Schedule:
 
     @property
     def freeze(self) -> int | None:
+        return min(filter(None, (self.planned_freeze, self.held_freeze)), default=None)
+
+    @property
+    def planned_freeze(self) -> int | None:
         if not self.freeze_duration:
             return None
         return self._instant_at(max(0, self.duration - self.freeze_duration))

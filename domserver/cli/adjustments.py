@@ -7,7 +7,6 @@ import click
 from domserver.cli.context import json_option, opened_contest, print_rows
 from domserver.cli.parameters import INSTANT, SPAN, undo_option
 from domserver.formats.times import format_instant
-from domserver.schedule import Window
 
 
 @click.group()
@@ -55,17 +54,30 @@ def status(contest_id: str, team: str, status: str) -> None:
 @teams.command()
 @click.argument("contest_id", metavar="CONTEST")
 @click.argument("team")
-@click.option("--extra-time", type=SPAN, default="0:00:00", help="Added at its end.")
+@click.option("--extra-time", type=SPAN, help="Added at its end.")
 @click.option("--start", type=INSTANT, help="When its own window starts.")
 @click.option("--duration", type=SPAN, help="How long its own window lasts.")
-def window(
-    contest_id: str, team: str, extra_time: int, start: int | None, duration: int | None
-) -> None:
-    """Set a team's times. Without options, it gets the contest's again."""
+@undo_option
+def window(contest_id: str, team: str, undo: bool, **times: int | None) -> None:
+    """Set a team's times. What is not given stays as it is."""
     from domserver.actions.scheduling import set_window
 
+    changes = {name: value for name, value in times.items() if value is not None}
+    if bool(changes) == undo:
+        raise click.UsageError("Give either times or --undo.")
     with opened_contest(contest_id) as contest:
-        set_window(contest.key, team, Window(start, duration, extra_time))
+        set_window(contest.key, team, changes or None)
+
+
+@click.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.confirmation_option(prompt="Show everyone the results before the planned freeze?")
+def release_freeze(contest_id: str) -> None:
+    """Move a freeze that was held, because it had begun, to where the new times put it."""
+    from domserver.actions import scheduling
+
+    with opened_contest(contest_id) as contest:
+        scheduling.release_freeze(contest.key)
 
 
 @click.command()
@@ -84,6 +96,8 @@ def outage(contest_id: str, begin: int, end: int | None, undo: bool) -> None:
             raise click.UsageError("END is missing.")
         else:
             scheduling.cut_outage(contest.key, begin, end)
+            if contest.state.frozen:
+                click.echo("The freeze has begun, and stays. `release-freeze` moves it.", err=True)
 
 
 @click.command()

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from domserver.cli.adjustments import outage, rejudge
+from domserver.cli.adjustments import outage, rejudge, release_freeze
 from domserver.cli.context import (
     json_option,
     opened_contest,
@@ -72,6 +72,7 @@ def list_all(as_json: bool) -> None:
                 "start": contest.schedule.start and format_instant(contest.schedule.start),
                 "duration": format_span(contest.schedule.duration, fraction=False),
                 "phase": contest.state.phase,
+                "frozen": bool(contest.state.frozen and not contest.state.thawed),
             }
             for contest in list_contests(JURY)
         ]
@@ -146,3 +147,4 @@ def results(contest_id: str, file: Path, public: bool) -> None:
 
 contests.add_command(outage)
 contests.add_command(rejudge)
+contests.add_command(release_freeze)

@@ -127,6 +127,8 @@ def _problems(
         name = entry.get("name", values.translated_text)
         color, rgb = entry.get("color", values.text), entry.get("rgb", _rgb)
         time_limit_s = entry.get("time_limit", values.seconds)
+        if time_limit_s and time_limit_s > 60:
+            entry.note("time_limit", f"is {time_limit_s:g} seconds, not milliseconds")
         if not problem_id:
             continue
         points = entry.get("points", _points, "max_score")

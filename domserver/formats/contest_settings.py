@@ -41,6 +41,9 @@ def read_contest(listings: Listings, folder_name: str) -> ContestRecord:
         options=_options(fields),
     )
     refuse_misspelt_keys(fields)
+    for key in fields.unread():
+        for meant in (it for it in fields.asked_in_vain if it == f"{key}_time"):
+            fields.fault(key, f"is not a known key. Did you mean {meant}?")
     return record
 
 

@@ -69,6 +69,9 @@ def read_roster(listings: Listings) -> Roster:
     ):
         if listings.path_of(file) and not listings.file_of(kind):
             listings.faults.add(file, f"is not supported. Give {kind}.json or {kind}.yaml")
+    for kind in ("teams", "accounts"):
+        if not listings.file_of(kind):
+            listings.faults.note(f"{kind}.yaml", f"is not there, so the package brings no {kind}")
     groups = [
         GroupRecord(
             id=entry.require("id", identifier) or "",

@@ -57,8 +57,12 @@ class OrganizationView(NamedTuple):
     country: str | None
 
 
-def list_teams(contest: ContestView, team_id: str | None = None) -> list[TeamView]:
-    return _teams(contest, *([Participation.external_id == team_id] if team_id else []))
+def list_teams(
+    contest: ContestView, team_id: str | None = None, limit: int | None = None
+) -> list[TeamView]:
+    return _teams(
+        contest, *([Participation.external_id == team_id] if team_id else []), limit=limit
+    )
 
 
 def adjusted_teams(contest: ContestView) -> list[TeamView]:
@@ -87,7 +91,9 @@ def list_organizations(contest: ContestView) -> list[OrganizationView]:
     return [OrganizationView(*row) for row in db.session.execute(query.order_by(Organization.id))]
 
 
-def _teams(contest: ContestView, *conditions: ColumnElement[bool]) -> list[TeamView]:
+def _teams(
+    contest: ContestView, *conditions: ColumnElement[bool], limit: int | None = None
+) -> list[TeamView]:
     chosen = (Participation.contest_id == contest.key, *conditions)
     groups: dict[int, tuple[GroupView, ...]] = defaultdict(tuple)
     for key, *group in db.session.execute(
@@ -115,5 +121,6 @@ def _teams(contest: ContestView, *conditions: ColumnElement[bool]) -> list[TeamV
         .outerjoin(Participation.organization)
         .where(*chosen)
         .order_by(Participation.id)
+        .limit(limit)
     )
     return [TeamView._make((*row, groups[row[0]])) for row in rows]

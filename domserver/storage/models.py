@@ -89,6 +89,7 @@ class Contest(Base):
     outages: Mapped[tuple[tuple[int, int], ...]] = mapped_column(
         Typed(tuple[tuple[int, int], ...]), default=()
     )
+    held_freeze: Mapped[Millis | None]
     finalized: Mapped[Millis | None]
     options: Mapped[Options] = mapped_column(Typed(Options))
     imported_judgement_types: Mapped[tuple[JudgementType, ...]] = mapped_column(

@@ -10,13 +10,13 @@ from domserver.actions import adjustments, scheduling
 from domserver.actions.contests import set_options
 from domserver.actions.rejudging import Selection, rejudge
 from domserver.auth.audience import JURY
-from domserver.auth.guards import Access, allow
+from domserver.auth.guards import Access, allow, audience
+from domserver.errors import RefusedError
 from domserver.formats.times import parse_instant, parse_span
 from domserver.options import OPTION_FIELDS, choices_of, description_of, parse_option
-from domserver.queries.contests import list_languages
+from domserver.queries.contests import list_contests, list_languages
 from domserver.queries.problems import list_problems
-from domserver.queries.teams import adjusted_teams
-from domserver.schedule import Window
+from domserver.queries.teams import adjusted_teams, list_teams
 from domserver.storage.models import TeamStatus
 from domserver.web.context import form_field, requested_contest, required_field
 from domserver.web.submissions import NUMBER
@@ -24,10 +24,25 @@ from judgehost.contract import values
 
 blueprint = Blueprint("adjustments", __name__, url_prefix="/contests/<contest_id>")
 
+MAX_SUGGESTED_TEAMS = 3000
+
 
 @blueprint.get("/jury/adjust")
 @allow(Access.JURY)
 def overview(contest_id: str) -> str:
+    return _page()
+
+
+@blueprint.errorhandler(RefusedError)
+def refused(error: RefusedError) -> ResponseReturnValue:
+    """On the page with the forms, for those who may see it."""
+    contests = {it.id for it in list_contests(JURY)} if audience().is_jury else set()
+    if (request.view_args or {}).get("contest_id") in contests:
+        return _page(str(error)), error.status
+    return render_template("error.html", status=error.status, message=error), error.status
+
+
+def _page(error: str | None = None) -> str:
     contest = requested_contest()
     return render_template(
         "adjustments.html",
@@ -36,6 +51,8 @@ def overview(contest_id: str) -> str:
         problems=list_problems(contest, JURY),
         languages=list_languages(contest),
         teams=adjusted_teams(contest),
+        some_teams=list_teams(contest, limit=MAX_SUGGESTED_TEAMS),
+        error=error,
         statuses=list(TeamStatus),
     )
 
@@ -64,12 +81,12 @@ def team_status(contest_id: str) -> ResponseReturnValue:
 @allow(Access.ADMINS)
 def team_window(contest_id: str) -> ResponseReturnValue:
     team = required_field("team", values.text)
-    window = Window(
-        form_field("start", parse_instant),
-        form_field("duration", parse_span),
-        form_field("extra_time", parse_span) or 0,
+    parsers = {"start": parse_instant, "duration": parse_span, "extra_time": parse_span}
+    given = {name: form_field(name, parse) for name, parse in parsers.items()}
+    changes = {name: value for name, value in given.items() if value is not None}
+    scheduling.set_window(
+        requested_contest().key, team, None if "undo" in request.form else changes
     )
-    scheduling.set_window(requested_contest().key, team, window)
     return _done(f"The times of team {team} are saved.")
 
 
@@ -97,6 +114,13 @@ def cut_outage(contest_id: str) -> ResponseReturnValue:
 def restore_outage(contest_id: str) -> ResponseReturnValue:
     scheduling.restore_outage(requested_contest().key, required_field("begin", int))
     return _done("That time counts again.")
+
+
+@blueprint.post("/release-freeze")
+@allow(Access.ADMINS)
+def release_freeze(contest_id: str) -> ResponseReturnValue:
+    scheduling.release_freeze(requested_contest().key)
+    return _done("The freeze is where the contest's times put it.")
 
 
 @blueprint.post("/rejudge")

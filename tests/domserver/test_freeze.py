@@ -16,7 +16,7 @@ from domserver.storage import events
 from domserver.storage.models import EventKind
 from judgehost.contract import messages
 from tests.domserver.routes import all_routes
-from tests.domserver.site import START
+from tests.domserver.site import START, instant
 from tests.packages import (
     RIGHT_C,
     WRONG_C,
@@ -93,6 +93,31 @@ def test_only_an_admins_thaw_after_the_end_lifts_the_freeze(site):
     assert admin.post("/contests/c/thaw").status_code == 303
     assert cell(site, "1") == (1, 0, True)
     assert site.api("state").json["thawed"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"duration": "6:00:00"},
+        {"scoreboard_freeze_duration": "0:10:00"},
+        {"scoreboard_freeze_duration": None},
+    ],
+)
+def test_new_times_never_lift_a_freeze_that_has_begun(one_site, change):
+    site = one_site
+    site.submit("team1", verdict="AC", at=250)
+    for _ in range(2):
+        assert "stays where it is" in site.load(site.package(**change)).notes[-1]
+        assert cell(site, "1") == (0, 1, False)
+    site.adjust("release-freeze")
+    assert cell(site, "1") == (1, 0, True)
+
+
+def test_a_contest_that_starts_anew_is_not_frozen(one_site):
+    one_site.submit("team1", verdict="WA", at=250)
+    one_site.load(one_site.package(start_time=instant(400)))
+    one_site.submit("team1", verdict="AC", at=410)
+    assert cell(one_site, "1") == (1, 0, True)
 
 
 def test_a_scheduled_thaw_follows_the_clock_and_new_times_undo_a_thaw(site):

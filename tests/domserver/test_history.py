@@ -27,7 +27,7 @@ def history_files(*runs):
     """Each run is id, team, problem, minute and the judgement's own properties."""
     submissions, judgements = [], []
     for name, team, problem, minute, judgement in runs:
-        identity = {"team_id": team, "problem_id": problem, "language_id": "ada"}
+        identity = {"team_id": team, "problem_id": problem, "language_id": "algol"}
         submissions.append({"id": name, "time": instant(minute), **identity})
         if judgement:
             judgements.append(
@@ -36,7 +36,7 @@ def history_files(*runs):
     return {
         "submissions.json": json.dumps(submissions),
         "judgements.json": json.dumps(judgements),
-        "languages.json": '[{"id": "ada", "name": "Ada"}, {"id": "c"}]',
+        "languages.json": '[{"id": "algol", "name": "Algol"}, {"id": "c"}]',
     }
 
 
@@ -57,7 +57,7 @@ def past(empty_site):
     files |= {
         "problems.yaml": "[{id: old, label: A, name: Lost}]",
         "judgement-types.json": json.dumps(types),
-        "submissions/2/files.zip": zip_sources([SourceFile("a.adb", b"procedure Main")]),
+        "submissions/2/files.zip": zip_sources([SourceFile("a.alg", b"procedure Main")]),
     }
     empty_site.go_to(290)
     empty_site.load(empty_site.package(files=files))
@@ -68,7 +68,7 @@ def test_a_history_keeps_its_ids_verdicts_order_and_freeze_and_is_not_judged_aga
     assert past.verdicts() == {"z": "PE", "y": "NO", "2": "AC"}
     assert [row["score"]["total_time"] for row in past.rows().values()] == [30, 0, 0]
     assert past.rows("jury")["2"]["score"]["total_time"] == 250
-    assert past.api("languages/ada").json["name"] == "Ada"
+    assert past.api("languages/algol").json["name"] == "Algol"
     assert "procedure" in past.browser("jury").get("/contests/c/submissions/3").text
     assert "Queued 0" in past.adjust("rejudge").text
     assert past.host.claim() is None

@@ -199,6 +199,7 @@ def test_contest_yaml_as_people_write_it(tmp_path, text):
         ("03-17T18:00:00+01:00", "10-27 02:30 Europe/Berlin", "the clocks change"),
         ("name: Cup", "name: Cup\nname: Other", "'name' twice"),
         ("name: Cup", "name: [Cup", "line 3"),
+        ("penalty_time", "penalty", "Did you mean penalty_time"),
         ("id: c", "id: c/d", "is not an id"),
     ],
 )

@@ -183,6 +183,8 @@ def test_an_outage_shifts_times_the_freeze_and_the_end_and_can_be_undone(site):
     before = site.rows(), site.rows("jury"), site.api("state").json
     site.adjust("outages", begin=instant(100), end=instant(130))
     assert penalties(site, "jury") == {"1": 330, "2": 100, "3": 280}
+    assert penalties(site) == {"1": 100, "2": 100, "3": 0}
+    site.adjust("release-freeze")
     assert penalties(site) == {"1": 330, "2": 100, "3": 0}
     assert site.awards()["first-to-solve-a"] == ["2"]
     assert site.api("state").json["ended"] is None
@@ -203,7 +205,7 @@ def test_extra_time_counts_stays_frozen_and_holds_the_thaw_back(site):
     assert site.browser().get("/contests/c/problems/a/").status_code == 200
     site.go_to(330)
     assert penalties(site)["1"] == 561
-    site.adjust("team-window", team="1")
+    site.adjust("team-window", team="1", undo="1")
     assert penalties(site)["1"] == 241
 
 
@@ -240,10 +242,21 @@ def test_statements_show_only_inside_ones_own_window(site):
     assert site.api("submissions/1").json["contest_time"] == "0:15:00.000"
 
 
+def test_a_window_keeps_what_is_not_changed_and_cannot_drop_submissions(site):
+    site.submit("team1", verdict="WA", at=8)
+    assert "submission 1 before" in site.adjust("team-window", 400, team="1", start=instant(9)).text
+    site.adjust("team-window", team="2", start=instant(100))
+    assert "has 5:10:00" in site.adjust("team-window", team="2", extra_time="0:10:00").text
+    site.submit("team2", verdict="AC", at=405)
+    assert penalties(site, "jury")["2"] == 305
+
+
 def test_the_last_hour_of_an_early_window_is_frozen_too(site):
     site.adjust("team-window", team="1", duration="2:00:00")
     site.submit("team1", "a", "AC", at=59)
     site.submit("team1", "b", "AC", at=60)
+    assert site.verdicts() == {"1": "AC"}
+    site.adjust("outages", begin=instant(10), end=instant(30))
     assert site.verdicts() == {"1": "AC"}
 
 
@@ -357,7 +370,9 @@ def test_after_any_course_of_events_the_live_boards_equal_a_rebuild(empty_site, 
         lambda: site.adjust(
             "team-status", team=team(), status=chance.choice(["active", "guest", "hidden"])
         ),
-        lambda: site.adjust("team-window", team=team(), extra_time=chance.choice(["", "0:20:00"])),
+        lambda: site.adjust(
+            "team-window", team=team(), extra_time=chance.choice(["0:00:00", "0:20:00"])
+        ),
     ]
 
     def compare():

@@ -64,7 +64,11 @@ def import_contest(
 def _apply(
     tx: Transaction, package: ContestPackage, passwords: list[Password], rehearse: bool
 ) -> Imported:
-    target = ContestImport(tx, _sync_contest(tx, package))
+    stored = tx.session.scalar(
+        select(Contest).filter_by(external_id=package.contest.id).with_for_update(key_share=True)
+    )
+    before = stored.schedule if stored else package.contest.schedule
+    target = ContestImport(tx, _sync_contest(tx, stored, package))
     with tx.session.no_autoflush:
         sync_languages(target, package.languages)
         renewed = sync_problems(target, package.problems, rehearse)
@@ -75,7 +79,12 @@ def _apply(
         raise _RehearsedError  # nothing below can refuse it
     for problem in renewed:
         queue_verification(tx, problem)
-    reschedule(tx, contest)
+    reschedule(tx, contest, before)
+    if contest.held_freeze:
+        target.faults.note(
+            "contest",
+            "its freeze has begun, and stays where it is. `contests release-freeze` moves it",
+        )
     if package.history.submissions:
         sync_history(target, package.history, rehearse)
         target.faults.raise_any()
@@ -88,11 +97,9 @@ def _apply(
     return Imported(len(tx.changes), package.notes + target.faults.notes)
 
 
-def _sync_contest(tx: Transaction, package: ContestPackage) -> Contest:
+def _sync_contest(tx: Transaction, stored: Contest | None, package: ContestPackage) -> Contest:
     record, schedule = package.contest, package.contest.schedule
-    contest = tx.session.scalar(
-        select(Contest).filter_by(external_id=record.id).with_for_update(key_share=True)
-    ) or Contest(external_id=record.id, options=Options())
+    contest = stored or Contest(external_id=record.id, options=Options())
     given = {kind.id: kind for kind in package.judgement_types}
     implied = {"compile_error_penalty": given[Verdict.CE].penalty} if Verdict.CE in given else {}
     options = msgspec.structs.replace(contest.options, **(implied | record.options))

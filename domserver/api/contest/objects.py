@@ -33,14 +33,17 @@ def _if_given(**properties: Any) -> Json:
 
 
 def contest(view: ContestView) -> Json:
-    freeze = view.schedule.freeze_duration
+    schedule = view.schedule
+    freeze = schedule.freeze_duration
+    if schedule.held_freeze:
+        freeze = schedule.duration - schedule.contest_time(schedule.held_freeze)
     return {
         "id": view.id,
         "name": view.name,
         "formal_name": view.formal_name,
         "start_time": _instant(view.schedule.start),
         "duration": format_span(view.schedule.duration),
-        "scoreboard_freeze_duration": format_span(freeze) if freeze else None,
+        "scoreboard_freeze_duration": format_span(freeze) if freeze and freeze > 0 else None,
         "scoreboard_type": "score" if view.is_scored else "pass-fail",
         **_if_given(
             penalty_time=None if view.is_scored else view.options.penalty_minutes,

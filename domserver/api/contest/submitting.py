@@ -27,7 +27,7 @@ class _Archive(Struct):
 
 class _Posted(Struct, kw_only=True):
     problem_id: str
-    language_id: str
+    language_id: str | None = None  # the files' names tell
     team_id: str | None = None
     entry_point: str | None = None
     time: str | None = None

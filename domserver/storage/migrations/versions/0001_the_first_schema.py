@@ -20,6 +20,7 @@ def upgrade() -> None:
         sa.Column("freeze_duration", sa.BigInteger(), nullable=True),
         sa.Column("thaw", sa.BigInteger(), nullable=True),
         sa.Column("outages", sa.Text(), nullable=False),
+        sa.Column("held_freeze", sa.BigInteger(), nullable=True),
         sa.Column("finalized", sa.BigInteger(), nullable=True),
         sa.Column("options", sa.Text(), nullable=False),
         sa.Column("imported_judgement_types", sa.Text(), nullable=False),
