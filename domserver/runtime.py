@@ -6,6 +6,9 @@ from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 
+# In the WSGI environment, if the server can tell: a function that says if the client is still there.
+IS_CONNECTED = "juryroom.is_connected"
+
 
 class Offload(Protocol):
     """Calls a function that blocks outside Python, such as a sync to disk or a password hash."""

@@ -23,7 +23,7 @@ from gunicorn.workers.base_async import AsyncWorker
 
 from domserver.config import Settings
 from domserver.errors import CannotRunError
-from domserver.runtime import Runtime
+from domserver.runtime import IS_CONNECTED, Runtime
 
 # Longer than the time between a browser's heartbeats on its websocket.
 IDLE_CONNECTION_S = 75
@@ -159,6 +159,7 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
             # Where Engine.IO looks for the connection, to turn it into a websocket.
             connection = environ["gunicorn.socket"]
             environ["eventlet.input"] = SimpleNamespace(get_socket=lambda: connection)
+            environ[IS_CONNECTED] = lambda: _is_connected(connection)
             if environ["PATH_INFO"].startswith("/socket.io"):
                 # Engine.IO closes a websocket twice, of which eventlet complains each time.
                 environ["wsgi.errors"] = io.StringIO()
@@ -183,6 +184,15 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.settimeout(IDLE_CONNECTION_S)
             pool.spawn_n(self.handle, green, client, address)
+
+
+def _is_connected(connection: Any) -> bool:
+    """For a client that waits for its answer, and so sends nothing but the end."""
+    try:
+        connection.fd.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _raise_open_file_limit() -> None:

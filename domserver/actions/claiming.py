@@ -1,14 +1,17 @@
 """Which job a judgehost gets, and what it is told of it."""
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import Boolean, and_, bindparam, func, or_, select
 
 from domserver.actions import action
+from domserver.actions.queue import MAX_TRIES
 from domserver.auth.hashing import new_token
+from domserver.clock import SECOND
 from domserver.storage.models import (
     ContestLanguage,
     ContestProblem,
     EventKind,
     Job,
+    Judgehost,
     Judgement,
     ProblemVersion,
     Submission,
@@ -20,23 +23,61 @@ from domserver.storage.writing import Transaction
 from judgehost.contract import messages
 from judgehost.contract.problem import Blob
 
+_LATELY = int(1.5 * messages.HEARTBEAT_S * SECOND)
+_WAS_SEEN = select(Judgehost.last_seen > bindparam("since")).where(Judgehost.id == bindparam("id"))
+
+_toolchain = func.coalesce(Job.toolchain, ContestLanguage.toolchain)
+_can_judge = and_(
+    ProblemVersion.held_because.is_(None),
+    or_(
+        _toolchain.is_(None) & ContestLanguage.external_id.in_(bindparam("languages")),
+        (ContestLanguage.external_id + " " + _toolchain).in_(bindparam("toolchains")),
+    ),
+    ContestLanguage.libraries.is_(None) | ContestLanguage.id.in_(bindparam("with_libraries")),
+)
+_NEXT_JOB = (
+    select(Job, ContestProblem.external_id, ProblemVersion, ContestLanguage)
+    .join(ContestProblem, ContestProblem.id == Job.contest_problem_id)
+    .join(ProblemVersion, ContestProblem.version)
+    .outerjoin(ContestLanguage, ContestLanguage.id == Job.contest_language_id)
+    .where(
+        Job.lease.is_(None),
+        Job.failed_tries <= bindparam("max_failed_tries"),
+        Job.contest_language_id.is_(None) | _can_judge,
+        ~ProblemVersion.counts_instructions | bindparam("counts_instructions", type_=Boolean),
+    )
+    .order_by(Job.lane, Job.id)
+    .limit(1)
+    .with_for_update(of=Job, skip_locked=True)
+)
+_LIBRARIES = select(
+    ContestLanguage.id, ContestLanguage.external_id, ContestLanguage.libraries
+).where(ContestLanguage.libraries.is_not(None))
+
 
 @action
-def claim(tx: Transaction, judgehost_id: int, offer: messages.Claim) -> messages.Work | None:
-    """Leases the most urgent job that the host may take."""
-    query = (
-        select(Job, ContestProblem.external_id, ProblemVersion, ContestLanguage)
-        .join(ContestProblem, ContestProblem.id == Job.contest_problem_id)
-        .join(ProblemVersion, ContestProblem.version)
-        .outerjoin(ContestLanguage, ContestLanguage.id == Job.contest_language_id)
-        .where(Job.lease.is_(None), Job.contest_language_id.is_(None) | _can_judge(tx, offer))
-        .order_by(Job.lane, Job.id)
-        .limit(1)
-        .with_for_update(of=Job, skip_locked=True)
-    )
-    if not offer.counts_instructions:
-        query = query.where(~ProblemVersion.counts_instructions)
-    found = tx.session.execute(query).first()
+def claim(
+    tx: Transaction, judgehost_id: int, offer: messages.Claim, after_waiting: bool = False
+) -> messages.Work | None:
+    """Leases the most urgent job that the host may take.
+
+    A host that has waited may have lost power meanwhile. So it must have been heard from lately,
+    and gets only work that has all its tries left.
+    """
+    if after_waiting and not tx.session.scalar(
+        _WAS_SEEN, {"id": judgehost_id, "since": tx.now - _LATELY}
+    ):
+        return None
+    found = tx.session.execute(
+        _NEXT_JOB,
+        {
+            "languages": list(offer.languages),
+            "toolchains": [" ".join(item) for item in offer.languages.items()],
+            "with_libraries": _with_libraries(tx, offer),
+            "counts_instructions": offer.counts_instructions,
+            "max_failed_tries": 0 if after_waiting else MAX_TRIES,
+        },
+    ).first()
     if found is None:
         return None
     job, problem_name, version, language = found
@@ -64,25 +105,14 @@ def claim(tx: Transaction, judgehost_id: int, offer: messages.Claim) -> messages
     )
 
 
-def _can_judge(tx: Transaction, offer: messages.Claim) -> ColumnElement[bool]:
-    toolchain = func.coalesce(Job.toolchain, ContestLanguage.toolchain)
-    name = ContestLanguage.external_id
-    # One expression for any number of languages, which SQLAlchemy compiles only once.
-    has_toolchain = or_(
-        toolchain.is_(None) & name.in_(offer.languages),
-        (name + " " + toolchain).in_([" ".join(item) for item in offer.languages.items()]),
-    )
-    has_libraries: ColumnElement[bool] = ContestLanguage.libraries.is_(None)
-    if any(offer.libraries.values()):
-        wanted = select(ContestLanguage.id, name, ContestLanguage.libraries).where(~has_libraries)
-        has_libraries |= ContestLanguage.id.in_(
-            [
-                key
-                for key, language, libraries in tx.session.execute(wanted)
-                if set(libraries or ()) <= set(offer.libraries.get(language, ()))
-            ]
-        )
-    return and_(ProblemVersion.held_because.is_(None), has_toolchain, has_libraries)
+def _with_libraries(tx: Transaction, offer: messages.Claim) -> list[int]:
+    """The contests' languages whose chosen libraries the host has."""
+    chosen = tx.session.execute(_LIBRARIES) if any(offer.libraries.values()) else ()
+    return [
+        key
+        for key, language, libraries in chosen
+        if set(libraries or ()) <= set(offer.libraries.get(language, ()))
+    ]
 
 
 def _settle_toolchain(tx: Transaction, language: ContestLanguage, toolchain: str) -> bool:

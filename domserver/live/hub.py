@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 # How soon the server notices what the command line wrote to SQLite.
 LOG_POLL_S = 0.25
 TICK_S = 0.5
+# Lets a woken judgehost have its work before the pushes take the processor.
+HEAD_START_S = 0.015
 
 
 class Hub:
@@ -45,7 +47,8 @@ class Hub:
         self.polls.close()
 
     def follow_log(self) -> None:
-        self.polls.wake_for_waiting_work()
+        if self.polls.wake_for_waiting_work():
+            self._stopping.wait(HEAD_START_S)
         while batch := events.read_after(self._position):
             self._pushes.announce([change for _, change in batch])
             self._position = batch[-1][0]

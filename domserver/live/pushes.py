@@ -7,7 +7,7 @@ from typing import Any
 from flask import Flask
 from flask_socketio import SocketIO, join_room
 
-from domserver.auth.audience import JURY, PUBLIC, Audience
+from domserver.auth.audience import PUBLIC, Audience
 from domserver.auth.sessions import session_audience
 from domserver.errors import NotFoundError
 from domserver.formats.standings_text import score_text
@@ -68,9 +68,12 @@ class Pushes:
     def _tell_teams(self, contest: ContestView, submitted: set[int], judged: set[int]) -> None:
         if not submitted and not judged:
             return
-        for whole in submissions.list_submissions(contest, JURY, keys=submitted | judged):
-            team = Audience(Role.TEAM, team_id=whole.team_key)
-            for view in submissions.list_submissions(contest, team, keys=[whole.key]):
+        for team, keys in submissions.teams_of(submitted | judged).items():
+            if not self._is_heard(_room(contest, team)):
+                continue
+            for view in submissions.list_submissions(
+                contest, Audience(Role.TEAM, team_id=team), keys=keys
+            ):
                 message = {
                     "id": view.id,
                     "problem": view.problem_label,
@@ -78,7 +81,10 @@ class Pushes:
                     "verdict_name": view.verdict and view.verdict.name,
                     "score": None if view.score is None else score_text(view.score),
                 }
-                self._server.emit("submission", message, to=_room(contest, whole.team_key))
+                self._server.emit("submission", message, to=_room(contest, team))
+
+    def _is_heard(self, room: str) -> bool:
+        return any(self._server.server.manager.get_participants("/", room))
 
 
 def _room(contest: ContestView, members: str | int) -> str:

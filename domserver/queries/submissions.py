@@ -1,7 +1,9 @@
 """Submissions, with the results that the audience may see."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, case, func, null, select
@@ -10,6 +12,7 @@ from domserver.auth.audience import Audience
 from domserver.queries import visibility
 from domserver.queries.contests import ContestView
 from domserver.queries.problems import list_problems, rules_of
+from domserver.schedule import State
 from domserver.scoring.attempts import Attempt, Cell, Outcome
 from domserver.scoring.judgement_types import JudgementType
 from domserver.storage.models import Judgement, Participation, Submission, db
@@ -26,7 +29,6 @@ class SubmissionView(NamedTuple):
     is_open: bool  # the audience may read its source
     language: str
     entry_point: str | None
-    team_key: int  # of the team itself, not its participation
     team_id: str
     team_name: str
     problem_id: str
@@ -55,7 +57,7 @@ def list_submissions(
     newest: int | None = None,
 ) -> list[SubmissionView]:
     """In order of number or, with `newest`, that many from the latest down."""
-    query = _views(contest, audience)
+    query = _views(contest, audience, contest.state)
     if only_open:
         query = query.where(visibility.is_open_to(audience))
     if keys is not None:
@@ -142,6 +144,17 @@ def own_cells(contest: ContestView, audience: Audience) -> dict[int, Cell]:
     }
 
 
+def teams_of(keys: Collection[int]) -> dict[int, list[int]]:
+    """These submissions, by the team that made them."""
+    found = defaultdict(list)
+    query = (
+        select(Participation.team_id, Submission.id).join(Submission).where(Submission.id.in_(keys))
+    )
+    for team, key in db.session.execute(query):
+        found[team].append(key)
+    return found
+
+
 def with_visible_results(
     contest: ContestView, audience: Audience, keys: Collection[int]
 ) -> list[int]:
@@ -162,7 +175,9 @@ def _joined(contest: ContestView, audience: Audience, *columns: Any) -> Select[*
     )
 
 
-def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]:
+@lru_cache(maxsize=1024)
+def _views(contest: ContestView, audience: Audience, _state: State) -> Select[*tuple[Any, ...]]:
+    """Building it costs more than running it. What it shows depends on the time by the state."""
     is_open = visibility.is_open_to(audience)
     columns = {
         "key": Submission.id,
@@ -174,7 +189,6 @@ def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]
         "is_open": is_open,
         "language": Submission.language,
         "entry_point": case((is_open, Submission.entry_point)),
-        "team_key": Participation.team_id,
         "team_id": Participation.external_id,
         "team_name": func.coalesce(Participation.display_name, Participation.name),
         "problem": Submission.contest_problem_id,

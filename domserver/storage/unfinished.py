@@ -1,5 +1,6 @@
 """Which submissions count, and what of them is unfinished. Both actions and queries ask."""
 
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, false, func, select
@@ -12,6 +13,7 @@ from judgehost.contract.verdicts import Verdict
 _NAMED = 5
 
 
+@lru_cache(maxsize=64)
 def in_time(schedule: Schedule) -> ColumnElement[bool]:
     """For a query that joins submissions to their participations."""
     if schedule.start is None:

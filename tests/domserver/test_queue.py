@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
+from domserver.actions.claiming import claim
 from domserver.actions.judgehosts import revoke_judgehost
 from domserver.live.timers import Timers
 from domserver.queries.judging import list_alerts
@@ -60,6 +61,19 @@ def test_a_silent_hosts_work_goes_to_another_and_its_late_report_changes_nothing
     assert other.report(taken, "AC") == 204
     assert site.verdicts() == {number: "AC"}
     assert alerts(site) == []
+
+
+def test_a_host_that_may_be_gone_cannot_use_up_a_jobs_tries(site):
+    def claim_after_waiting():
+        return site.call(claim, 1, messages.Claim(site.host.languages), after_waiting=True)
+
+    site.host.heartbeat()
+    site.submit("team1", at=1)
+    assert claim_after_waiting() is None
+    site.host.heartbeat()
+    site.host.report(claim_after_waiting(), messages.Failed("gone"))
+    assert claim_after_waiting() is None
+    assert site.host.claim()
 
 
 def test_heartbeats_keep_a_lease(site):

@@ -6,11 +6,13 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import httpx
 import pytest
 import websocket
 
 from domserver import clock
 from domserver.formats.times import parse_instant
+from judgehost.contract.messages import API_PATH, PROTOCOL_HEADER, PROTOCOL_VERSION
 from tests.packages import RIGHT_C, WRONG_C, password_of, write_contest
 from tests.system.processes import Installation, wait_for
 
@@ -112,6 +114,23 @@ def test_an_upload_that_is_cut_short_stores_nothing(loaded):
         connection.shutdown(socket.SHUT_WR)
         assert "201" not in connection.makefile().readline()
     assert loaded.http.get("/api/contests/c/submissions").json() == []
+
+
+def test_the_held_claim_of_a_host_that_has_hung_up_gets_no_lease(loaded):
+    loaded.serve()
+    token = loaded.run("judgehosts", "add", "host").strip()
+    headers = {"Authorization": f"Bearer {token}", PROTOCOL_HEADER: str(PROTOCOL_VERSION)}
+
+    def post(path, **options):
+        body = {"sandbox": "test", "slots": 1, "languages": {"c": "1"}}
+        return loaded.http.post(API_PATH + path, json=body, headers=headers, **options)
+
+    with pytest.raises(httpx.ReadTimeout):
+        post("/claim", timeout=httpx.Timeout(60, read=1))
+    post("/heartbeat")
+    loaded.submit("a", "a.c", RIGHT_C)
+    assert not is_judging(loaded)
+    assert post("/claim").status_code == 200
 
 
 def test_another_sites_page_cannot_open_the_socket(loaded):

@@ -9,6 +9,7 @@ from domserver.api.responses import json_body, json_response
 from domserver.auth.guards import Access, allow, judgehost_id
 from domserver.errors import RefusedError
 from domserver.live.hub import current_hub
+from domserver.runtime import IS_CONNECTED
 from domserver.storage.models import db
 from domserver.storage.store import current_store
 from judgehost.contract import messages
@@ -48,8 +49,10 @@ def claim() -> Response:
     with polls.open(offer) as woken:
         task = claiming.claim(judgehost_id(), offer)
         if task is None:
-            woken.wait(min(offer.wait_s, messages.LONG_POLL_S))
-            return Response(status=204)
+            is_woken = woken.wait(min(offer.wait_s, messages.LONG_POLL_S))
+            if is_woken and polls.is_open and request.environ.get(IS_CONNECTED, bool)():
+                task = claiming.claim(judgehost_id(), offer, after_waiting=True)
+            return json_response(task) if task else Response(status=204)
     if woken.is_set():
         polls.wake_for_waiting_work()  # the call may have been for another job
     return json_response(task)
