@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 
-# In the WSGI environment, if the server can tell: a function that says if the client is still there.
+# In the WSGI environment, where the server can tell: a function, true while the client is there.
 IS_CONNECTED = "juryroom.is_connected"
 
 
