@@ -16,13 +16,14 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from judgehost.sandbox.interface import (
     ENVIRONMENT,
     MAX_OPEN_FILES,
     MAX_PROCESSES,
+    SYSTEM_FOLDERS,
     WORKING_FOLDER,
     Outcome,
     RunLimits,
@@ -163,6 +164,15 @@ def _command(files: Files, config: int, init: int) -> list[str]:
     return [*command, "/runsc", *options, "run", "--bundle=/bundle", "box"]
 
 
+def _has_fifo(inside: str, outside: str) -> bool:
+    return inside not in SYSTEM_FOLDERS and any(it.is_fifo() for it in Path(outside).iterdir())
+
+
+def _writable_fifos(folder: str) -> dict[str, object]:
+    """gVisor writes to no FIFO on a read-only mount. The host's mount beneath stays read-only."""
+    return {"type": "bind", "source": _ROOT + folder, "destination": folder, "options": ["rw"]}
+
+
 def _specification(command: list[str], limits: RunLimits, files: Files, uid: int) -> object:
     """An OCI bundle's config.json. Its root and capabilities are gVisor's, not the host's."""
     bounds = (limits.memory_mib << 20, limits.file_mib << 20, MAX_PROCESSES, MAX_OPEN_FILES)
@@ -179,7 +189,8 @@ def _specification(command: list[str], limits: RunLimits, files: Files, uid: int
             "args": [_INIT, str(uid), WORKING_FOLDER, *map(str, bounds), *command],
             "capabilities": dict.fromkeys(("bounding", "effective", "permitted"), capabilities),
         },
-        "mounts": [scratch | {"destination": folder} for folder in files.scratch],
+        "mounts": [scratch | {"destination": folder} for folder in files.scratch]
+        + [_writable_fifos(it) for it, outside in files.folders.items() if _has_fifo(it, outside)],
         "linux": {"namespaces": [{"type": it} for it in ("pid", "network", "ipc", "uts", "mount")]},
     }
 

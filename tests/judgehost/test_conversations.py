@@ -113,7 +113,7 @@ OPENS = 'freopen(argv[1], "r", stdin); freopen(argv[2], "w", stdout);'
 @pytest.mark.parametrize(
     ("fifo_arguments", "body", "verdict"),
     [
-        (True, OPENS + ADDS, "AC"),
+        (True, 'if (fopen("/data/new", "w") || !unlink(argv[1])) return 1;' + OPENS + ADDS, "AC"),
         (False, ADDS, "AC"),
         (True, "", "WA"),
         (True, "abort();", "RTE"),
