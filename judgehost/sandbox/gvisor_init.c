@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,8 +54,8 @@ static void limit(int kind, const char *number) {
     require(setrlimit(kind, &(struct rlimit){value, value}) == 0, "setrlimit");
 }
 
-// gVisor leaves room for the whole stack limit, but maps 128 MiB at most and never grows it. So the
-// program, stopped before its first instruction, is made to map the rest.
+// gVisor maps 128 MiB of stack at most, whatever the limit, and never grows it. So the program,
+// stopped before its first instruction, is made to map the rest.
 #ifdef __x86_64__
 static int needs_more_stack(unsigned long bytes) { return bytes > GVISOR_STACK; }
 
@@ -63,34 +64,43 @@ static void await_trap(pid_t program) {
     require(waitpid(program, &status, 0) == program && WIFSTOPPED(status), "tracing");
 }
 
-static void extend_stack(pid_t program, unsigned long bytes) {
-    struct user_regs_struct saved, call;
-    await_trap(program);
-    require(ptrace(PTRACE_GETREGS, program, 0, &saved) == 0, "reading registers");
-    long code = ptrace(PTRACE_PEEKTEXT, program, saved.rip, 0);
-    // The arguments lie above the stack pointer, and have taken up to 2 MiB of the room.
-    unsigned long top = (saved.rsp & -MIB) + 3 * MIB, start = top - bytes;
-    call = saved;
+static unsigned long map_in(pid_t program, struct user_regs_struct call, unsigned long start,
+                            unsigned long end, int flags) {
     call.orig_rax = -1;
     call.rax = SYS_mmap;
     call.rdi = start;
-    call.rsi = bytes - GVISOR_STACK + MIB;
+    call.rsi = end - start;
     call.rdx = PROT_READ | PROT_WRITE;
-    call.r10 = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+    call.r10 = MAP_PRIVATE | MAP_ANONYMOUS | flags;
     call.r8 = -1;
     call.r9 = 0;
-    require(ptrace(PTRACE_POKETEXT, program, saved.rip, 0xcc050fl) == 0 &&  // syscall; int3
-                ptrace(PTRACE_SETREGS, program, 0, &call) == 0 &&
+    require(ptrace(PTRACE_SETREGS, program, 0, &call) == 0 &&
                 ptrace(PTRACE_CONT, program, 0, 0) == 0, "calling mmap");
     await_trap(program);
-    require(ptrace(PTRACE_GETREGS, program, 0, &call) == 0 && call.rax == start, "mmap");
+    require(ptrace(PTRACE_GETREGS, program, 0, &call) == 0, "reading mmap's result");
+    return call.rax;
+}
+
+// Returns 0 if something lies in the way, as it does in a few random layouts out of a thousand.
+static int extend_stack(pid_t program, unsigned long bytes) {
+    struct user_regs_struct saved;
+    await_trap(program);
+    require(ptrace(PTRACE_GETREGS, program, 0, &saved) == 0, "reading registers");
+    long code = ptrace(PTRACE_PEEKTEXT, program, saved.rip, 0);
+    require(ptrace(PTRACE_POKETEXT, program, saved.rip, 0xcc050fl) == 0, "poking");  // syscall; int3
+    // Only MAP_FIXED fills the 1 MiB guard under the stack. The arguments, up to 2 MiB, lie above
+    // the stack pointer, so the stack's lower end is known only that well.
+    unsigned long top = saved.rsp & -4096ul, start = top - bytes, seam = top - GVISOR_STACK - MIB;
+    if (start < seam && map_in(program, saved, start, seam, 0) != start) return 0;
+    require(map_in(program, saved, seam, seam + 4 * MIB, MAP_FIXED) == seam, "mmap");
     require(ptrace(PTRACE_POKETEXT, program, saved.rip, code) == 0 &&
                 ptrace(PTRACE_SETREGS, program, 0, &saved) == 0 &&
                 ptrace(PTRACE_DETACH, program, 0, 0) == 0, "resuming");
+    return 1;
 }
 #else
 static int needs_more_stack(unsigned long bytes) { return 0; }
-static void extend_stack(pid_t program, unsigned long bytes) {}
+static int extend_stack(pid_t program, unsigned long bytes) { return 1; }
 #endif
 
 static void become(char **arguments) {
@@ -110,19 +120,29 @@ static void become(char **arguments) {
     require(0, arguments[7]);
 }
 
+static pid_t start_program(char **arguments) {
+    unsigned long stack_bytes = strtoul(arguments[3], NULL, 10);
+    int traced = needs_more_stack(stack_bytes);
+    for (int tries = 1;; tries++) {
+        pid_t program = fork();
+        require(program >= 0, "fork");
+        if (program == 0) {
+            require(!traced || ptrace(PTRACE_TRACEME, 0, 0, 0) == 0, "ptrace");
+            become(arguments);
+        }
+        if (!traced || extend_stack(program, stack_bytes)) return program;
+        // It has not run yet, so it can start again with another layout.
+        require(tries < 100 && ptrace(PTRACE_KILL, program, 0, 0) == 0 &&
+                    waitpid(program, NULL, 0) == program, "finding room for the stack");
+    }
+}
+
 int main(int count, char **arguments) {
     channel = fcntl(0, F_DUPFD_CLOEXEC, 3);
     require(count > 7, "arguments");
     dprintf(channel, "ready");
     receive();
-    pid_t program = fork();
-    require(program >= 0, "fork");
-    unsigned long stack_bytes = strtoul(arguments[3], NULL, 10);
-    if (program == 0) {
-        require(!needs_more_stack(stack_bytes) || ptrace(PTRACE_TRACEME, 0, 0, 0) == 0, "ptrace");
-        become(arguments);
-    }
-    if (needs_more_stack(stack_bytes)) extend_stack(program, stack_bytes);
+    pid_t program = start_program(arguments);
     for (int fd = 0; fd < 3; fd++) close(streams[fd]);
     int status;
     for (pid_t ended = 0; ended != program;) require((ended = wait(&status)) > 0, "wait");
