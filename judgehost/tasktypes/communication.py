@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from io import FileIO
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import NamedTuple
 
 from judgehost import porter
@@ -22,6 +23,8 @@ from judgehost.tasktypes.interface import Played
 from judgehost.tasktypes.submission import SubmissionBox
 
 _UP, _DOWN = "to_manager", "from_manager"
+# gVisor looks for a FIFO's other end every 0.1 s, and misses one that has come and gone.
+_LINGER_S, _LINGER_EVERY_STEPS = 0.15, 30
 
 
 class _Line(NamedTuple):
@@ -98,6 +101,7 @@ def _connect(copy: SubmissionBox) -> _Line:
 def _supervise(
     talk: Conversation, manager: Party, copies: Sequence[Party], lines: Sequence[_Line]
 ) -> Captured:
+    lonely_steps = 0
     while True:
         ends = [copy.captured for copy in copies if copy.captured]
         if len(ends) == len(copies):
@@ -105,16 +109,21 @@ def _supervise(
                 return manager.captured
             if monotonic() >= peers_deadline(_together(ends), copies[-1].deadline):
                 manager.kill()
-        for copy, line in zip(copies, lines, strict=True):
-            if copy.captured or manager.captured:
-                _release(line)
+        pairs = zip(copies, lines, strict=True)
+        if lonely := [line for copy, line in pairs if copy.captured or manager.captured]:
+            lonely_steps += 1
+            _release(lonely, linger=lonely_steps % _LINGER_EVERY_STEPS == 0)
         talk.step()
 
 
-def _release(line: _Line) -> None:
+def _release(lines: Sequence[_Line], *, linger: bool) -> None:
     """Opening a FIFO waits for its other end. This stands in for an end that will never come."""
-    for fifo in line:
-        os.close(os.open(fifo, os.O_RDWR))
+    with ExitStack() as held:
+        for line in lines:
+            for fifo in line:
+                held.callback(os.close, os.open(fifo, os.O_RDWR))
+        if linger:
+            sleep(_LINGER_S)
 
 
 def _together(ends: Sequence[Captured]) -> Captured:
