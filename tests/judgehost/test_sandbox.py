@@ -2,6 +2,7 @@ import os
 import socket
 import threading
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_judgehosts_on_one_machine_have_different_users(sandbox, sandbox_name):
 def test_a_large_stack_never_takes_the_place_of_other_memory(sandbox):
     # The layout is random, and at this size one in six has something where the stack would go.
     limits = LIMITS._replace(memory_mib=200_000)
-    with sandbox.box(View({})) as box, open(os.devnull, "r+b") as null:
+    with sandbox.box(View({})) as box, Path(os.devnull).open("r+b") as null:
         streams = Streams(*[null.fileno()] * 3)
         command = ["/bin/sh", "-c", "/bin/true; exit 0"]
         assert {box.start(command, limits, streams).wait().status for _ in range(30)} == {0}
