@@ -14,6 +14,7 @@ from judgehost.contract.languages import Language, all_languages
 from judgehost.contract.messages import MAX_COMPILE_OUTPUT_BYTES
 from judgehost.contract.problem import Limits
 from judgehost.contract.text import printable
+from judgehost.folders import place_in
 from judgehost.programs.commands import expand, toolchain_folders
 from judgehost.programs.conventions import (
     Conventions,
@@ -203,12 +204,7 @@ def unpack(archive: BinaryIO, folder: Path) -> None:
 
 def _create(folder: Path, name: str) -> BinaryIO:
     """A new file that every box's user may read and execute, whatever the umask."""
-    relative = PurePosixPath(name)
-    if relative.is_absolute() or ".." in relative.parts or not relative.parts:
-        raise SandboxError(f"the file name {name!r} leaves its folder")
-    for parent in reversed(relative.parents[:-1]):
-        (folder / parent).mkdir(exist_ok=True)
-        (folder / parent).chmod(0o755)
-    (folder / relative).touch(exist_ok=False)
-    (folder / relative).chmod(0o755)
-    return (folder / relative).open("r+b")
+    path = place_in(folder, name, SandboxError)
+    path.touch(exist_ok=False)
+    path.chmod(0o755)
+    return path.open("r+b")
