@@ -35,7 +35,7 @@ def create_app(settings: Settings, runtime: Runtime | None = None) -> Flask:
     open_store(app, settings, runtime.offload)
     init_sessions(app)
     app.extensions["passwords"] = PasswordChecker(runtime.offload)
-    app.extensions["hub"] = Hub(app, runtime.socket_mode)
+    app.extensions["hub"] = Hub(app, runtime)
 
     app.before_request(guards.guard)
     app.before_request(_refuse_nul)

@@ -49,6 +49,20 @@ class Options(Struct, frozen=True, kw_only=True):
     hide_scoreboard: Annotated[
         bool, Meta(description="Only the jury sees standings and other teams' submissions.")
     ] = False
+    hold_verdicts: Annotated[
+        bool, Meta(description="Show a verdict only when a jury member has verified it.")
+    ] = False
+    feedback: Annotated[
+        Literal["verdict", "test_number", "subtasks", "failing_test"] | None,
+        Meta(description="What teams learn. Unless set, `subtasks` in `ioi`, else `verdict`."),
+    ] = None
+    test_runs: Annotated[
+        bool, Meta(description="Teams may run code on the samples and on their own input.")
+    ] = True
+    printing: Annotated[bool, Meta(description="Teams may send code to be printed.")] = False
+    self_registration: Annotated[
+        bool, Meta(description="Anyone who can reach the server may register a team.")
+    ] = False
 
     @property
     def penalty_minutes(self) -> int:
@@ -64,7 +78,8 @@ def choices_of(name: str) -> tuple[str, ...]:
     kind = get_args(OPTION_FIELDS[name].type)[0]
     if kind is bool:
         return ("true", "false")
-    return get_args(kind) if get_origin(kind) is Literal else ()
+    literals = (it for it in (kind, *get_args(kind)) if get_origin(it) is Literal)
+    return get_args(next(literals, None))
 
 
 def description_of(name: str) -> str:

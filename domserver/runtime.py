@@ -26,3 +26,4 @@ class Runtime:
 
     offload: Offload = call_directly
     socket_mode: str = "threading"
+    has_event_loop: bool = False  # then long work must run in other processes

@@ -88,7 +88,9 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
         logging.basicConfig(format="%(asctime)s domserver %(levelname)s %(message)s")
         try:
-            return create_app(self._settings, Runtime(tpool.execute, "eventlet"))
+            return create_app(
+                self._settings, Runtime(tpool.execute, "eventlet", has_event_loop=True)
+            )
         except CannotRunError as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(Arbiter.APP_LOAD_ERROR)

@@ -14,6 +14,7 @@ import click
 
 from contrib.bench import checker, footprint, latency, packages, standings, steadiness, verify
 from contrib.bench.session import Session
+from domserver.discovery import declared_in
 from tests.sandboxes import link_own_cgroups
 
 BENCHMARKS: dict[str, Callable[[Session], None]] = {
@@ -28,6 +29,8 @@ BENCHMARKS: dict[str, Callable[[Session], None]] = {
     "steadiness": steadiness.near_the_limit,
     "standings": standings.growing_contest,
 }
+for more in declared_in("contrib.bench", "MORE_BENCHMARKS"):
+    BENCHMARKS |= more
 
 
 @click.command()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from domserver.auth.actors import current_actor
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 
@@ -16,6 +17,8 @@ def action(function: Callable[Concatenate[Transaction, P], T]) -> Callable[P, T]
 
     @wraps(function)
     def commit(*args: P.args, **kwargs: P.kwargs) -> T:
-        return current_store().writer.write(lambda tx: function(tx, *args, **kwargs))
+        return current_store().writer.write(
+            lambda tx: function(tx, *args, **kwargs), current_actor()
+        )
 
     return commit

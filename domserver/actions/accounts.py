@@ -6,7 +6,8 @@ from domserver.actions import action
 from domserver.auth.credentials import login_of
 from domserver.auth.hashing import new_token
 from domserver.errors import ConflictError, NotFoundError
-from domserver.storage.models import Account, EventKind, Role
+from domserver.storage.models.accounts import Account, Role
+from domserver.storage.models.log import EventKind
 from domserver.storage.writing import Transaction
 
 

@@ -3,7 +3,7 @@
 from sqlalchemy import delete
 
 from domserver.actions import action
-from domserver.storage.models import Alert, EventKind
+from domserver.storage.models.log import Alert, EventKind
 from domserver.storage.writing import Transaction
 from judgehost.contract.text import printable
 

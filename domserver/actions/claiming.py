@@ -6,18 +6,11 @@ from domserver.actions import action
 from domserver.actions.queue import MAX_TRIES
 from domserver.auth.hashing import new_token
 from domserver.clock import SECOND
-from domserver.storage.models import (
-    ContestLanguage,
-    ContestProblem,
-    EventKind,
-    Job,
-    Judgehost,
-    Judgement,
-    ProblemVersion,
-    Submission,
-    SubmissionFile,
-    Trial,
-)
+from domserver.storage.models.contests import ContestLanguage
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem, ProblemVersion
+from domserver.storage.models.queue import Job, Judgehost, Trial
+from domserver.storage.models.submissions import Judgement, Submission, SubmissionFile
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract import messages

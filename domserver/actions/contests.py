@@ -7,12 +7,20 @@ import msgspec
 
 from domserver.actions import action
 from domserver.errors import ConflictError
-from domserver.storage.models import Contest, EventKind
+from domserver.storage.models.contests import Contest
+from domserver.storage.models.log import EventKind
 from domserver.storage.unfinished import unfinished_work
 from domserver.storage.writing import Transaction
 
-# They change who sees the results, not what the results are.
-_OPEN_AFTER_FINALIZING = {"private", "hide_scoreboard"}
+# They do not change what the results are.
+_OPEN_AFTER_FINALIZING = {
+    "private",
+    "hide_scoreboard",
+    "feedback",
+    "test_runs",
+    "printing",
+    "self_registration",
+}
 
 
 def lock_contest(tx: Transaction, contest_id: int) -> Contest:
@@ -59,6 +67,8 @@ def set_options(tx: Transaction, contest_id: int, values: Mapping[str, Any]) -> 
     if changed:
         contest.options = msgspec.structs.replace(contest.options, **values)
         log_contest(tx, contest)
+        said = (f"{name}={values[name]}" for name in sorted(changed))
+        tx.audit(contest_id, f"Set {', '.join(said)}")
 
 
 @action
@@ -69,6 +79,7 @@ def thaw(tx: Transaction, contest_id: int) -> None:
         raise ConflictError("The scoreboard can be thawed only when every team's time is over.")
     if state.frozen and not state.thawed:
         contest.thaw = tx.now
+        tx.audit(contest_id, "Thawed the scoreboard")
         log_contest(tx, contest)
 
 
@@ -76,6 +87,7 @@ def thaw(tx: Transaction, contest_id: int) -> None:
 def undo_thaw(tx: Transaction, contest_id: int) -> None:
     contest = lock_contest(tx, contest_id)
     contest.thaw = None
+    tx.audit(contest_id, "Froze the scoreboard again")
     log_contest(tx, contest)
 
 
@@ -86,6 +98,7 @@ def finalize(tx: Transaction, contest_id: int) -> None:
     if blockers := unfinished_work(tx.session, contest_id, contest.schedule, tx.now):
         raise ConflictError(" ".join(["The contest cannot be finalized yet.", *blockers]))
     contest.finalized = contest.finalized or tx.now
+    tx.audit(contest_id, "Finalized the contest")
     log_contest(tx, contest)
 
 
@@ -93,4 +106,5 @@ def finalize(tx: Transaction, contest_id: int) -> None:
 def undo_finalizing(tx: Transaction, contest_id: int) -> None:
     contest = lock_contest(tx, contest_id)
     contest.finalized = None
+    tx.audit(contest_id, "Undid the finalizing")
     log_contest(tx, contest)

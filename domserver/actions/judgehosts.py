@@ -9,7 +9,8 @@ from domserver.actions import action
 from domserver.actions.alerts import replace_alerts
 from domserver.auth.hashing import hash_token, new_token
 from domserver.errors import ConflictError, NotFoundError, RefusedError
-from domserver.storage.models import EventKind, Job, Judgehost
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.queue import Job, Judgehost
 from domserver.storage.writing import Transaction
 from judgehost.contract.messages import Heartbeat
 

@@ -7,7 +7,10 @@ import msgspec
 from sqlalchemy import insert, update
 
 from domserver.scoring.attempts import MAX_SCORE
-from domserver.storage.models import EventKind, Job, Judgement, ProblemVersion, Run, Trial
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ProblemVersion
+from domserver.storage.models.queue import Job, Trial
+from domserver.storage.models.submissions import Judgement, Run
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract.grading import IncompleteResultsError, grade
@@ -24,6 +27,7 @@ def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
         job,
         **_summary(problem, judged),
         toolchain=judged.toolchain,
+        max_memory_kib=max((test.memory_kib for test in judged.tests), default=None),
         compile_output=printable(judged.compile_output.encode(), 2 * MAX_COMPILE_OUTPUT_BYTES),
     )
     results = {result.name: result for result in judged.tests}

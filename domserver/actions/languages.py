@@ -7,16 +7,10 @@ from sqlalchemy import and_, delete, exists, func, select
 from domserver.actions import action
 from domserver.actions.adjustments import find_part
 from domserver.errors import NotFoundError
-from domserver.storage.models import (
-    ContestLanguage,
-    EventKind,
-    Job,
-    Judgement,
-    Lane,
-    Submission,
-    SubmissionFile,
-    Trial,
-)
+from domserver.storage.models.contests import ContestLanguage
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.queue import Job, Lane, Trial
+from domserver.storage.models.submissions import Judgement, Submission, SubmissionFile
 from domserver.storage.writing import Transaction
 from judgehost.contract.verdicts import Verdict
 

@@ -11,7 +11,9 @@ from domserver.actions.judgements import record_judgement, record_judging_error,
 from domserver.actions.versions import record_verification
 from domserver.clock import SECOND
 from domserver.errors import ConflictError
-from domserver.storage.models import ContestProblem, EventKind, Job, Judgehost, Lane, Trial
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem
+from domserver.storage.models.queue import Job, Judgehost, Lane, Trial
 from domserver.storage.writing import Transaction
 from judgehost.contract import messages
 from judgehost.contract.grading import IncompleteResultsError

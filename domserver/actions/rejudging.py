@@ -11,17 +11,12 @@ from domserver.actions.alerts import clear_alert
 from domserver.actions.contests import lock_for_change
 from domserver.actions.queue import hand_back, judging_error_cause
 from domserver.errors import NotFoundError
-from domserver.storage.models import (
-    ContestLanguage,
-    ContestProblem,
-    EventKind,
-    Job,
-    Judgement,
-    Lane,
-    Participation,
-    Submission,
-    SubmissionFile,
-)
+from domserver.storage.models.contests import ContestLanguage
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem
+from domserver.storage.models.queue import Job, Lane
+from domserver.storage.models.submissions import Judgement, Submission, SubmissionFile
+from domserver.storage.models.teams import Participation
 from domserver.storage.writing import Transaction
 from judgehost.contract.verdicts import Verdict
 

@@ -10,7 +10,10 @@ from domserver.actions.contests import lock_contest, lock_for_change, log_contes
 from domserver.clock import HOUR
 from domserver.errors import NotFoundError, RefusedError
 from domserver.schedule import Schedule, Window
-from domserver.storage.models import Contest, EventKind, Participation, Submission
+from domserver.storage.models.contests import Contest
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.submissions import Submission
+from domserver.storage.models.teams import Participation
 from domserver.storage.writing import Transaction
 
 MAX_OUTAGE = 7 * 24 * HOUR

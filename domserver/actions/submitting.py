@@ -13,18 +13,12 @@ from domserver.actions.contests import lock_contest, refuse_if_final
 from domserver.auth.audience import Audience
 from domserver.errors import ForbiddenError, RefusedError
 from domserver.formats.solutions import solution_of
-from domserver.storage.models import (
-    ContestLanguage,
-    ContestProblem,
-    EventKind,
-    Job,
-    Lane,
-    Mode,
-    Participation,
-    ProblemVersion,
-    Submission,
-    SubmissionFile,
-)
+from domserver.storage.models.contests import ContestLanguage
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem, ProblemVersion
+from domserver.storage.models.queue import Job, Lane
+from domserver.storage.models.submissions import Mode, Submission, SubmissionFile
+from domserver.storage.models.teams import Participation
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract.messages import SourceFile

@@ -11,16 +11,11 @@ from domserver.actions.alerts import clear_alert, raise_alert
 from domserver.actions.contests import lock_contest, lock_for_change
 from domserver.edits import Edits
 from domserver.errors import RefusedError
-from domserver.storage import models
-from domserver.storage.models import (
-    Contest,
-    ContestProblem,
-    EventKind,
-    Job,
-    Lane,
-    ProblemVersion,
-    VerificationResult,
-)
+from domserver.storage.models.contests import Contest, ContestLanguage
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem, ProblemVersion, VerificationResult
+from domserver.storage.models.problems import Problem as ProblemIdentity
+from domserver.storage.models.queue import Job, Lane
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract.problem import Blob, LanguageLimits, Problem
@@ -40,7 +35,7 @@ class Origin(NamedTuple):
 
 
 def new_version(
-    tx: Transaction, identity: models.Problem, origin: Origin, edited: Problem
+    tx: Transaction, identity: ProblemIdentity, origin: Origin, edited: Problem
 ) -> tuple[ProblemVersion, bytes]:
     """Also returns the manifest, which must be in the blob store before the commit."""
     manifest = msgspec.json.encode(edited)
@@ -87,7 +82,7 @@ def edit_problem(
     lock_for_change(tx, contest_id)
     problem = find_part(tx, ContestProblem, contest_id, name)
     for language in by_language:
-        find_part(tx, models.ContestLanguage, contest_id, language)
+        find_part(tx, ContestLanguage, contest_id, language)
     if _apply(
         tx, problem, msgspec.structs.replace(problem.edits, **changes).with_languages(by_language)
     ):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from domserver.storage.models import Account, Role
+from domserver.storage.models.accounts import Account, Role
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Audience:
 
     @property
     def is_jury(self) -> bool:
-        return self.role in (Role.JURY, Role.ADMIN)
+        """Whether it sees what the jury sees. Routes decide who may act."""
+        return self.role in (Role.JURY, Role.ADMIN, Role.READER)
 
     @property
     def is_admin(self) -> bool:

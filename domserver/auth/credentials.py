@@ -13,7 +13,9 @@ from sqlalchemy import select
 from domserver.auth.hashing import hash_password, hash_token, password_matches
 from domserver.auth.throttle import Throttle, ThrottledError
 from domserver.runtime import Offload
-from domserver.storage.models import Account, Judgehost, db
+from domserver.storage.base import db
+from domserver.storage.models.accounts import Account
+from domserver.storage.models.queue import Judgehost
 
 
 class PasswordChecker:

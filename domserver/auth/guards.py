@@ -13,7 +13,8 @@ from domserver.auth.audience import PUBLIC, Audience
 from domserver.auth.credentials import check_password, judgehost_with_token
 from domserver.auth.sessions import session_audience
 from domserver.errors import ForbiddenError
-from domserver.storage.models import Role, db
+from domserver.storage.base import db
+from domserver.storage.models.accounts import Role
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -31,12 +32,25 @@ class Access(Enum):
     SUBMITTERS = (Role.TEAM, Role.ADMIN)
     JURY = (Role.JURY, Role.ADMIN)
     ADMINS = (Role.ADMIN,)
+    READERS = (Role.READER, Role.JURY, Role.ADMIN)
+    BALLOON_RUNNERS = (Role.BALLOONS, Role.JURY, Role.ADMIN)
+    PRINT_STAFF = (Role.PRINTING, Role.JURY, Role.ADMIN)
     JUDGEHOSTS = ()
 
 
 def allow(access: Access) -> Callable[[View], View]:
     def mark(view: View) -> View:
         view.access = access  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def takes_upload(max_bytes: int) -> Callable[[View], View]:
+    """For a form with large files, which go to disk and not to memory."""
+
+    def mark(view: View) -> View:
+        view.max_upload_bytes = max_bytes  # type: ignore[attr-defined]
         return view
 
     return mark
@@ -76,6 +90,11 @@ def guard() -> None:
         raise ForbiddenError("This address names no audience.")
     if access is Access.JUDGEHOSTS:
         g.judgehost_id = _authenticate_judgehost()
+        return
+    if limit := getattr(current_app.view_functions[request.endpoint], "max_upload_bytes", None):
+        _admit(access)
+        db.session.close()
+        request.max_content_length = limit
         return
     is_large = (
         access in (Access.TEAMS, Access.SUBMITTERS)

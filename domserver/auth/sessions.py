@@ -9,7 +9,7 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from domserver.auth.audience import PUBLIC, Audience
 from domserver.auth.credentials import account_with_session, check_password, login_of
-from domserver.storage.models import Account
+from domserver.storage.models.accounts import Account
 
 # Marks a browser that has given an account's password before. Its attempts are throttled apart
 # from its address's, so that a guesser behind the same NAT cannot even delay it.

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from domserver.cli import accounts, adjustments, contests, demo, judgehosts, languages, problems
 from domserver.cli.context import Command, settings
+from domserver.discovery import declared_in
 
 
 @click.group(cls=Command)
@@ -34,14 +34,6 @@ def serve(bind: str | None, workers: str | None) -> None:
     serving.serve(settings(bind=bind, workers=workers))
 
 
-for command in (
-    demo.demo,
-    contests.import_package,
-    contests.contests,
-    adjustments.teams,
-    problems.problems,
-    languages.languages,
-    accounts.accounts,
-    judgehosts.judgehosts,
-):
-    main.add_command(command)
+for commands in declared_in(__name__, "COMMANDS"):
+    for command in commands:
+        main.add_command(command)

@@ -28,7 +28,7 @@ def add(username: str, role: str) -> None:
     from domserver.actions.accounts import add_account
     from domserver.auth.hashing import hash_password, new_password
     from domserver.formats.roster import parse_username
-    from domserver.storage.models import Role
+    from domserver.storage.models.accounts import Role
 
     try:
         username = parse_username(username)
@@ -51,3 +51,6 @@ def password(username: str) -> None:
     with opened_store():
         set_password(username, hash_password(generated))
     click.echo(generated)
+
+
+COMMANDS = [accounts]

@@ -45,7 +45,7 @@ def list_teams(contest_id: str, as_json: bool) -> None:
 def status(contest_id: str, team: str, status: str) -> None:
     """Set a team's status. A guest is listed without a rank; the last two are not listed."""
     from domserver.actions.adjustments import set_team_status
-    from domserver.storage.models import TeamStatus
+    from domserver.storage.models.teams import TeamStatus
 
     with opened_contest(contest_id) as contest:
         set_team_status(contest.key, team, TeamStatus(status))
@@ -114,3 +114,6 @@ def rejudge(contest_id: str, **selection: Any) -> None:
 
     with opened_contest(contest_id) as contest:
         click.echo(rejudging.rejudge(contest.key, rejudging.Selection(**selection)))
+
+
+COMMANDS = [teams]

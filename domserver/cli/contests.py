@@ -8,12 +8,14 @@ import msgspec
 
 from domserver.cli.adjustments import outage, rejudge, release_freeze
 from domserver.cli.context import (
+    confirm,
     json_option,
     opened_contest,
     opened_store,
     print_rows,
     progress_bar,
     settings,
+    yes_option,
 )
 from domserver.cli.parameters import undo_option
 from domserver.errors import RefusedError
@@ -104,14 +106,13 @@ def options(contest_id: str, assignments: tuple[str, ...], as_json: bool) -> Non
 
 @contests.command()
 @click.argument("contest_id", metavar="CONTEST")
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@yes_option
 @undo_option
 def thaw(contest_id: str, yes: bool, undo: bool) -> None:
     """Publish the frozen results of a contest that has ended."""
     from domserver.actions import contests as actions
 
-    if not (yes or undo):
-        click.confirm("Show everyone the frozen results?", abort=True)
+    confirm("Show everyone the frozen results?", yes or undo)
     with opened_contest(contest_id) as contest:
         (actions.undo_thaw if undo else actions.thaw)(contest.key)
 
@@ -148,3 +149,6 @@ def results(contest_id: str, file: Path, public: bool) -> None:
 contests.add_command(outage)
 contests.add_command(rejudge)
 contests.add_command(release_freeze)
+
+
+COMMANDS = [import_package, contests]

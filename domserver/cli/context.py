@@ -1,5 +1,6 @@
 """What every command needs: settings, the store, exit statuses and tables."""
 
+import getpass
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from domserver.queries.contests import ContestView
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 
 class Command(click.Group):
@@ -52,12 +54,15 @@ def opened_store(chosen: Settings | None = None) -> Iterator[None]:
     from flask import Flask
     from sqlalchemy.exc import OperationalError
 
+    from domserver.auth.actors import act_as
     from domserver.runtime import call_directly
     from domserver.storage.store import open_store
+    from domserver.storage.writing import Actor
 
     app = Flask("domserver")
     open_store(app, chosen or settings(), call_directly)
     with app.app_context():
+        act_as(Actor(f"{getpass.getuser()} at a terminal"))
         try:
             yield
         except OperationalError as error:
@@ -71,6 +76,12 @@ def opened_contest(contest_id: str) -> Iterator["ContestView"]:
 
     with opened_store():
         yield get_contest(contest_id, JURY)
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Before a command destroys or publishes something. `yes` comes from `yes_option`."""
+    if not yes:
+        click.confirm(question, abort=True, err=True)
 
 
 def progress_bar(results: Iterator[Any], total: int, title: str) -> Iterable[Any]:

@@ -31,3 +31,6 @@ def demo(bind: str | None) -> None:
         click.echo(f"\nCtrl-C stops it. To start afresh, delete {chosen.data_folder}\n")
 
     run_together(chosen, loaded.judgehost_token, greet)
+
+
+COMMANDS = [demo]

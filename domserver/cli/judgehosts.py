@@ -49,3 +49,6 @@ def revoke(name: str) -> None:
 
     with opened_store():
         revoke_judgehost(name)
+
+
+COMMANDS = [judgehosts]

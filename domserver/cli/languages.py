@@ -80,7 +80,7 @@ def trial(contest_id: str, language: str, host: str, sample: int, as_json: bool)
     """
     from domserver.actions.languages import discard_trials, start_trials
     from domserver.queries.verification import finished_trials
-    from domserver.storage.models import db
+    from domserver.storage.base import db
 
     def each_as_it_finishes() -> Iterator[None]:
         done = 0
@@ -123,3 +123,6 @@ def _version_on(host: str, language: str) -> str:
     if status is None or language not in status.languages:
         raise RefusedError(f"No judgehost {host} is online with {language}.")
     return status.languages[language]
+
+
+COMMANDS = [languages]

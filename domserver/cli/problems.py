@@ -78,3 +78,6 @@ def void(contest_id: str, problem: str, undo: bool) -> None:
 
     with opened_contest(contest_id) as contest:
         set_voided(contest.key, problem, not undo)
+
+
+COMMANDS = [problems]

@@ -7,10 +7,12 @@ from typing import cast
 
 from flask import Flask, current_app
 
+from domserver.live.launcher import TaskLauncher
 from domserver.live.polls import LongPolls
 from domserver.live.pushes import Pushes
 from domserver.live.scoreboards import Scoreboards
 from domserver.live.timers import Timers
+from domserver.runtime import Runtime
 from domserver.storage import events, notifications
 from domserver.storage.store import current_store
 from domserver.storage.writing import PostgresWriter
@@ -20,16 +22,18 @@ log = logging.getLogger(__name__)
 # How soon the server notices what the command line wrote to SQLite.
 LOG_POLL_S = 0.25
 TICK_S = 0.5
+TASK_POLL_S = 1.0
 # Lets a woken judgehost have its work before the pushes take the processor.
 HEAD_START_S = 0.015
 
 
 class Hub:
-    def __init__(self, app: Flask, socket_mode: str) -> None:
+    def __init__(self, app: Flask, runtime: Runtime) -> None:
         self._app = app
         self.scoreboards = Scoreboards()
         self.polls = LongPolls()
-        self._pushes = Pushes(app, socket_mode)
+        self._pushes = Pushes(app, runtime.socket_mode)
+        self.tasks = TaskLauncher(app.extensions["settings"], runtime.has_event_loop)
         self._stopping = threading.Event()
         with app.app_context():
             self._writer = current_store().writer
@@ -38,6 +42,7 @@ class Hub:
     def start(self) -> None:
         self._repeat(self.follow_log, self._writer.log_grew, LOG_POLL_S)
         self._repeat(Timers().tick, threading.Event(), TICK_S)
+        self._repeat(self.tasks.tick, self.tasks.wanted, TASK_POLL_S)
         if isinstance(self._writer, PostgresWriter):
             arguments = (self._writer, self._stopping)
             threading.Thread(target=notifications.listen, args=arguments, daemon=True).start()
@@ -45,6 +50,7 @@ class Hub:
     def stop(self) -> None:
         self._stopping.set()
         self.polls.close()
+        self.tasks.close()
 
     def follow_log(self) -> None:
         if self.polls.wake_for_waiting_work():

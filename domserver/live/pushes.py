@@ -17,7 +17,8 @@ from domserver.queries.contests import ContestView, contest_with_key, get_contes
 from domserver.queries.teams import own_team
 from domserver.queries.visibility import sees_problems
 from domserver.storage.events import Change
-from domserver.storage.models import EventKind, Role
+from domserver.storage.models.accounts import Role
+from domserver.storage.models.log import EventKind
 
 _JURY_ROOM = "jury"
 _CONTEST_KINDS = {*SETUP_KINDS, EventKind.STATE}
@@ -54,6 +55,8 @@ class Pushes:
         public = [_room(contest, "teams")] + [_room(contest, "public")] * (
             not contest.options.private
         )
+        if any(change.kind is EventKind.REVIEW for change in changes):
+            self._server.emit("judging", {}, to=jury)
         if any(change.submission_id or change.kind is EventKind.JOB for change in changes):
             self._server.emit("results", {}, to=jury)
         # Even the moment of a message would tell how long a frozen submission took to judge.

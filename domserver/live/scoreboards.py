@@ -14,7 +14,8 @@ from domserver.queries.contests import ContestView, contest_with_key
 from domserver.queries.teams import list_groups
 from domserver.queries.visibility import require_standings
 from domserver.storage import events
-from domserver.storage.models import EventKind, db
+from domserver.storage.base import db
+from domserver.storage.models.log import EventKind
 
 SETUP_KINDS = (
     EventKind.CONTEST,
@@ -23,6 +24,7 @@ SETUP_KINDS = (
     EventKind.ORGANIZATION,
     EventKind.TEAM,
     EventKind.HISTORY,
+    EventKind.STANDINGS,
 )
 
 

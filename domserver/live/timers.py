@@ -8,7 +8,7 @@ from domserver.auth.audience import JURY
 from domserver.live.fleet import speed_concerns
 from domserver.queries import judging
 from domserver.queries.contests import list_contests
-from domserver.storage.models import Lane
+from domserver.storage.models.queue import Lane
 
 PATIENCE = clock.SECOND // 4  # by then an idle slot would have taken the job
 UNSERVED_AFTER = 15 * clock.SECOND

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from domserver.storage.models import Account, Role, Team, db
+from domserver.storage.base import db
+from domserver.storage.models.accounts import Account, Role
+from domserver.storage.models.teams import Team
 
 
 class AccountView(NamedTuple):

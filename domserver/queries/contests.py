@@ -11,7 +11,9 @@ from domserver.errors import NotFoundError
 from domserver.options import Options
 from domserver.schedule import Schedule, State
 from domserver.scoring.judgement_types import JudgementType, judgement_types
-from domserver.storage.models import Contest, ContestLanguage, Participation, db, schedule_of
+from domserver.storage.base import db
+from domserver.storage.models.contests import Contest, ContestLanguage, schedule_of
+from domserver.storage.models.teams import Participation
 from domserver.storage.unfinished import unfinished_work
 from judgehost.contract.languages import Language, all_languages
 from judgehost.contract.problem import OUTPUT_LANGUAGE

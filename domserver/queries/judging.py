@@ -7,18 +7,12 @@ import msgspec
 from sqlalchemy import func, select
 
 from domserver import clock
-from domserver.storage.models import (
-    Alert,
-    Contest,
-    ContestLanguage,
-    ContestProblem,
-    Job,
-    Judgehost,
-    Lane,
-    ProblemVersion,
-    Submission,
-    db,
-)
+from domserver.storage.base import db
+from domserver.storage.models.contests import Contest, ContestLanguage
+from domserver.storage.models.log import Alert
+from domserver.storage.models.problems import ContestProblem, ProblemVersion
+from domserver.storage.models.queue import Job, Judgehost, Lane
+from domserver.storage.models.submissions import Submission
 from judgehost.contract.messages import LEASE_S, Claim, Heartbeat
 
 

@@ -12,8 +12,9 @@ from domserver.errors import NotFoundError
 from domserver.queries.contests import ContestView
 from domserver.queries.visibility import sees_problems, sees_statements
 from domserver.scoring.rules import Rules, Worth, rules_for
+from domserver.storage.base import db
 from domserver.storage.blobs import BlobStore
-from domserver.storage.models import ContestProblem, ProblemVersion, db
+from domserver.storage.models.problems import ContestProblem, ProblemVersion
 from domserver.storage.store import current_store
 from judgehost.contract.grading import subtask_maxima
 from judgehost.contract.problem import Limits

@@ -12,15 +12,10 @@ from domserver.errors import NotFoundError
 from domserver.queries.contests import ContestView
 from domserver.queries.submissions import SubmissionView, list_submissions
 from domserver.scoring.rules import IoiRules
-from domserver.storage.models import (
-    Job,
-    Judgehost,
-    Judgement,
-    ProblemVersion,
-    Run,
-    SubmissionFile,
-    db,
-)
+from domserver.storage.base import db
+from domserver.storage.models.problems import ProblemVersion
+from domserver.storage.models.queue import Job, Judgehost
+from domserver.storage.models.submissions import Judgement, Run, SubmissionFile
 from domserver.storage.store import current_store
 from judgehost.contract.grading import subtask_maxima
 from judgehost.contract.messages import SourceFile, TestResult

@@ -15,7 +15,9 @@ from domserver.queries.problems import list_problems, rules_of
 from domserver.schedule import State
 from domserver.scoring.attempts import Attempt, Cell, Outcome
 from domserver.scoring.judgement_types import JudgementType
-from domserver.storage.models import Judgement, Participation, Submission, db
+from domserver.storage.base import db
+from domserver.storage.models.submissions import Judgement, Submission
+from domserver.storage.models.teams import Participation
 from domserver.storage.unfinished import in_time
 
 
@@ -25,7 +27,8 @@ class SubmissionView(NamedTuple):
     number: int
     time: int
     contest_time: int
-    in_time: bool
+    in_time: bool  # and not ignored
+    ignored: bool
     is_open: bool  # the audience may read its source
     language: str
     entry_point: str | None
@@ -186,6 +189,7 @@ def _views(contest: ContestView, audience: Audience, _state: State) -> Select[*t
         "time": Submission.time,
         "starts": Participation.starts,
         "in_time": in_time(contest.schedule),
+        "ignored": Submission.ignored,
         "is_open": is_open,
         "language": Submission.language,
         "entry_point": case((is_open, Submission.entry_point)),

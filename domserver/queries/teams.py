@@ -8,7 +8,14 @@ from sqlalchemy import ColumnElement, select
 from domserver.auth.audience import Audience
 from domserver.queries.contests import ContestView
 from domserver.schedule import Window
-from domserver.storage.models import Group, Organization, Participation, TeamStatus, db, memberships
+from domserver.storage.base import db
+from domserver.storage.models.teams import (
+    Group,
+    Organization,
+    Participation,
+    TeamStatus,
+    memberships,
+)
 
 
 class GroupView(NamedTuple):

@@ -8,17 +8,10 @@ from sqlalchemy import and_, select
 
 from domserver.edits import Edits
 from domserver.queries.contests import ContestView
-from domserver.storage.models import (
-    ContestProblem,
-    Job,
-    Judgehost,
-    Judgement,
-    ProblemVersion,
-    Submission,
-    Trial,
-    VerificationResult,
-    db,
-)
+from domserver.storage.base import db
+from domserver.storage.models.problems import ContestProblem, ProblemVersion, VerificationResult
+from domserver.storage.models.queue import Job, Judgehost, Trial
+from domserver.storage.models.submissions import Judgement, Submission
 from judgehost.contract.verification import Verification
 
 

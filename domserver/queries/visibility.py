@@ -11,7 +11,9 @@ from domserver.auth.audience import Audience
 from domserver.errors import ForbiddenError
 from domserver.queries.contests import ContestView
 from domserver.scoring.judgement_types import ICPC_EQUIVALENTS, JudgementType
-from domserver.storage.models import Judgement, Participation, Submission, db
+from domserver.storage.base import db
+from domserver.storage.models.submissions import Judgement, Submission
+from domserver.storage.models.teams import Participation
 from domserver.storage.unfinished import in_time
 
 

@@ -2,11 +2,17 @@
 
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.orm import DeclarativeBase
+from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy.orm import DeclarativeBase, mapped_column
+
+Key = Annotated[int, mapped_column(primary_key=True)]
+ContestKey = Annotated[int, mapped_column(sa.ForeignKey("contests.id"))]
+Millis = Annotated[int, mapped_column(sa.BigInteger)]
+Flag = Annotated[bool, mapped_column(server_default=sa.false())]
 
 
 class Typed(sa.TypeDecorator[Any]):
@@ -45,3 +51,7 @@ class Base(DeclarativeBase):
             StrEnum, native_enum=False, length=32, values_callable=lambda kind: list(map(str, kind))
         ),
     }
+
+
+# `db.session` is for reading. Writes go through `writing.Transaction`.
+db = SQLAlchemy(metadata=Base.metadata)

@@ -1,11 +1,13 @@
 """Large files, named by their SHA-256, in a folder."""
 
 import os
+import secrets
 import shutil
 import tempfile
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
@@ -30,6 +32,18 @@ class BlobStore:
             self._put(sha256, "a blob", lambda copy: copy.write_bytes(source))
         else:
             self._put(sha256, str(source), lambda copy: shutil.copyfile(source, copy))
+
+    def put_temporary(self, source: IO[bytes]) -> str:
+        """For a task's input or output. Returns a name for `path`, `read` and `delete`."""
+        name = f"temporary-{secrets.token_hex(16)}"
+        with self.path(name).open("xb") as copy:
+            shutil.copyfileobj(source, copy)
+        _sync(self.path(name))
+        self.sync()
+        return name
+
+    def delete(self, name: str) -> None:
+        self.path(name).unlink(missing_ok=True)
 
     def sync(self) -> None:
         _sync(self._folder)

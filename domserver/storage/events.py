@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, text
 
-from domserver.storage.models import Event, EventKind, db
+from domserver.storage.base import db
+from domserver.storage.models.log import Event, EventKind
 
 CHANNEL = "juryroom_events"
 _LOG_LOCK = 0x4A52_0001

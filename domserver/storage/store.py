@@ -13,8 +13,9 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from domserver.config import Settings
 from domserver.errors import CannotRunError
 from domserver.runtime import Offload
+from domserver.storage.base import db
 from domserver.storage.blobs import BlobStore
-from domserver.storage.models import Secret, db
+from domserver.storage.models.accounts import Secret
 from domserver.storage.schema import migrate
 from domserver.storage.writing import PostgresWriter, SqliteWriter, Transaction, Writer
 
@@ -62,6 +63,7 @@ def open_store(app: Flask, settings: Settings, offload: Offload) -> None:
         app.secret_key = writer.write(_session_secret)
     except DBAPIError as error:
         raise CannotRunError(f"Cannot open the database {url}: {error.orig}".strip()) from None
+    app.extensions["settings"] = settings
     app.extensions["store"] = Store(writer, BlobStore(folder / "blobs"))
 
 

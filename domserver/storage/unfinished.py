@@ -7,7 +7,10 @@ from sqlalchemy import ColumnElement, and_, false, func, select
 from sqlalchemy.orm import Session, scoped_session
 
 from domserver.schedule import Schedule
-from domserver.storage.models import ContestProblem, Job, Judgement, Participation, Submission
+from domserver.storage.models.problems import ContestProblem
+from domserver.storage.models.queue import Job
+from domserver.storage.models.submissions import Judgement, Submission
+from domserver.storage.models.teams import Participation
 from judgehost.contract.verdicts import Verdict
 
 _NAMED = 5
@@ -15,10 +18,11 @@ _NAMED = 5
 
 @lru_cache(maxsize=64)
 def in_time(schedule: Schedule) -> ColumnElement[bool]:
-    """For a query that joins submissions to their participations."""
+    """And not ignored. For a query that joins submissions to their participations."""
     if schedule.start is None:
         return false()
     return and_(
+        ~Submission.ignored,
         Submission.time >= func.coalesce(Participation.starts, schedule.start),
         Submission.time < func.coalesce(Participation.ends, schedule.end),
     )

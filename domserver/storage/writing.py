@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.dialects import postgresql, sqlite
@@ -19,14 +19,23 @@ from domserver import clock
 from domserver.runtime import Offload
 from domserver.storage import events
 from domserver.storage.base import Base
-from domserver.storage.models import EventKind
+from domserver.storage.models.log import AuditEntry, EventKind
+from judgehost.contract.text import printable
 
 T = TypeVar("T")
 
+_MAX_AUDIT_BYTES = 4 << 10
+
+
+class Actor(NamedTuple):
+    name: str = "the server"
+    address: str | None = None
+
 
 class Transaction:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, actor: Actor) -> None:
         self.session = session
+        self.actor = actor
         self.now = clock.now()
         self.changes: list[events.Change] = []
 
@@ -38,6 +47,14 @@ class Transaction:
         submission_id: int | None = None,
     ) -> None:
         self.changes.append(events.Change(kind, subject, contest_id, submission_id))
+
+    def audit(self, contest_id: int | None, text: str) -> None:
+        """Says what the actor did, in the past tense and without secrets."""
+        name, address = self.actor
+        text = printable(text.encode(errors="replace"), _MAX_AUDIT_BYTES)
+        self.session.add(
+            AuditEntry(time=self.now, actor=name, address=address, contest_id=contest_id, text=text)
+        )
 
     def insert_if_new(self, model: type[Base], **values: Any) -> bool:
         """Does nothing, even in a race, if the row would break a unique constraint."""
@@ -54,7 +71,7 @@ class Writer(ABC):
         # Only ever says "look at the log".
         self.log_grew = threading.Event()
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write(self, work: Callable[[Transaction], T], actor: Actor | None = None) -> T:
         def run(connection: Connection, join_mode: Any) -> tuple[T, bool]:
             with (
                 Session(
@@ -62,7 +79,7 @@ class Writer(ABC):
                 ) as session,
                 session.begin(),
             ):
-                transaction = Transaction(session)
+                transaction = Transaction(session, actor or Actor())
                 result = work(transaction)
                 session.flush()
                 if transaction.changes:

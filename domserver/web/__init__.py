@@ -5,18 +5,9 @@ from flask_bootstrap import Bootstrap5
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from domserver.auth.guards import is_api_request
+from domserver.discovery import declared_in
 from domserver.errors import RefusedError
-from domserver.web import (
-    accounts,
-    adjustments,
-    formatting,
-    jury,
-    preparation,
-    problems,
-    results,
-    scoreboard,
-    submissions,
-)
+from domserver.web import formatting
 
 
 def register(app: Flask) -> None:
@@ -29,17 +20,8 @@ def register(app: Flask) -> None:
     CSRFProtect(app)
     app.before_request(_check_csrf_token)
     formatting.register(app)
-    for module in (
-        accounts,
-        scoreboard,
-        problems,
-        submissions,
-        jury,
-        preparation,
-        adjustments,
-        results,
-    ):
-        app.register_blueprint(module.blueprint)
+    for blueprint in declared_in(__name__, "blueprint"):
+        app.register_blueprint(blueprint)
 
 
 def _check_csrf_token() -> None:

@@ -1,7 +1,5 @@
 """The front page, and logging in and out."""
 
-import re
-
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -10,6 +8,7 @@ from domserver.auth.sessions import log_in, log_out
 from domserver.auth.throttle import ThrottledError
 from domserver.queries.contests import list_contests
 from domserver.queries.teams import own_team
+from domserver.web.context import local_address
 
 blueprint = Blueprint("accounts", __name__)
 
@@ -36,7 +35,7 @@ def contests() -> str:
 def login() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("login.html")
-    response = Response(status=303, headers={"Location": _destination()})
+    response = Response(status=303, headers={"Location": local_address()})
     try:
         if log_in(request.form.get("username", ""), request.form.get("password", ""), response):
             return response
@@ -50,10 +49,3 @@ def login() -> ResponseReturnValue:
 def logout() -> ResponseReturnValue:
     log_out()
     return redirect(url_for("accounts.home"), 303)
-
-
-def _destination() -> str:
-    """Never another site."""
-    wanted = request.args.get("next", "")
-    is_local = re.fullmatch(r"/(?!/)[\w./?=&%-]*", wanted, re.ASCII)
-    return wanted if is_local else url_for("accounts.home")

@@ -3,22 +3,27 @@
 from functools import partial
 from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from domserver.actions import adjustments, scheduling
 from domserver.actions.contests import set_options
 from domserver.actions.rejudging import Selection, rejudge
 from domserver.auth.audience import JURY
-from domserver.auth.guards import Access, allow, audience
-from domserver.errors import RefusedError
+from domserver.auth.guards import Access, allow
 from domserver.formats.times import parse_instant, parse_span
 from domserver.options import OPTION_FIELDS, choices_of, description_of, parse_option
-from domserver.queries.contests import list_contests, list_languages
+from domserver.queries.contests import list_languages
 from domserver.queries.problems import list_problems
 from domserver.queries.teams import adjusted_teams, list_teams
-from domserver.storage.models import TeamStatus
-from domserver.web.context import form_field, requested_contest, required_field
+from domserver.storage.models.teams import TeamStatus
+from domserver.web.context import (
+    done,
+    form_field,
+    requested_contest,
+    required_field,
+    show_refusals_on,
+)
 from domserver.web.submissions import NUMBER
 from judgehost.contract import values
 
@@ -33,16 +38,7 @@ def overview(contest_id: str) -> str:
     return _page()
 
 
-@blueprint.errorhandler(RefusedError)
-def refused(error: RefusedError) -> ResponseReturnValue:
-    """On the page with the forms, for those who may see it."""
-    contests = {it.id for it in list_contests(JURY)} if audience().is_jury else set()
-    if (request.view_args or {}).get("contest_id") in contests:
-        return _page(str(error)), error.status
-    return render_template("error.html", status=error.status, message=error), error.status
-
-
-def _page(error: str | None = None) -> str:
+def _page() -> str:
     contest = requested_contest()
     return render_template(
         "adjustments.html",
@@ -52,9 +48,11 @@ def _page(error: str | None = None) -> str:
         languages=list_languages(contest),
         teams=adjusted_teams(contest),
         some_teams=list_teams(contest, limit=MAX_SUGGESTED_TEAMS),
-        error=error,
         statuses=list(TeamStatus),
     )
+
+
+show_refusals_on(blueprint, _page, Access.JURY)
 
 
 @blueprint.post("/options")
@@ -140,5 +138,4 @@ def rejudge_one(contest_id: str, number: int) -> ResponseReturnValue:
 
 
 def _done(message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".overview", **(request.view_args or {})), 303)
+    return done(message, ".overview")

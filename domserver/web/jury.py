@@ -4,10 +4,9 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from domserver.actions import alerts
-from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.queries import judging
-from domserver.queries.contests import list_contests
+from domserver.web.context import origin_contest
 from domserver.web.submissions import NUMBER
 
 blueprint = Blueprint("jury", __name__)
@@ -16,11 +15,9 @@ blueprint = Blueprint("jury", __name__)
 @blueprint.get("/jury")
 @allow(Access.JURY)
 def overview() -> str:
-    all_contests = list_contests(JURY)
     return render_template(
         "judging.html",
-        # Keeps the tabs of the contest that the jury came from.
-        contest=next((it for it in all_contests if it.id == request.args.get("contest")), None),
+        contest=origin_contest(),
         alerts=judging.list_alerts(),
         judgehosts=judging.list_judgehosts(),
         waiting=judging.waiting_work(),

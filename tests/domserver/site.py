@@ -13,7 +13,7 @@ from domserver.app import create_app
 from domserver.formats.contest_package import open_contest_package
 from domserver.formats.sources import zip_sources
 from domserver.formats.times import format_instant
-from domserver.storage.models import db
+from domserver.storage.base import db
 from judgehost.contract import messages
 from judgehost.contract.verdicts import Verdict
 from tests.packages import RIGHT_C, SCORED_TESTS, TEST_NAMES, password_of, write_contest

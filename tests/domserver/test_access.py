@@ -8,7 +8,7 @@ from domserver.actions.accounts import set_password
 from domserver.auth import throttle
 from domserver.auth.guards import Access, access_of
 from domserver.auth.hashing import hash_password
-from domserver.storage.models import Role
+from domserver.storage.models.accounts import Role
 from tests.domserver.routes import all_routes
 from tests.domserver.site import judged
 from tests.packages import password_of

@@ -13,7 +13,7 @@ from flask_wtf import csrf
 from domserver import clock
 from domserver.live.timers import Timers
 from domserver.storage import events
-from domserver.storage.models import EventKind
+from domserver.storage.models.log import EventKind
 from judgehost.contract import messages
 from tests.domserver.routes import all_routes
 from tests.domserver.site import START, instant

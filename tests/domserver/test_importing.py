@@ -9,8 +9,7 @@ from sqlalchemy import select
 
 from domserver.formats.contest_package import open_contest_package
 from domserver.formats.times import format_instant, format_span, parse_instant, parse_span
-from domserver.storage.base import Base
-from domserver.storage.models import db
+from domserver.storage.base import Base, db
 from judgehost.contract.faults import PackageError
 from tests.packages import account, write_contest, zip_folder
 

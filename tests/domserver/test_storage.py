@@ -10,8 +10,11 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from domserver.app import create_app
 from domserver.errors import CannotRunError
 from domserver.storage import events
-from domserver.storage.base import Base
-from domserver.storage.models import EventKind, Job, Judgement, Lane, Team, db
+from domserver.storage.base import Base, db
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.queue import Job, Lane
+from domserver.storage.models.submissions import Judgement
+from domserver.storage.models.teams import Team
 
 
 def writer_of(site):

@@ -22,7 +22,8 @@ from domserver.formats.contest_package import ContestPackage
 from domserver.options import Options
 from domserver.progress import Progress, silently
 from domserver.scoring.judgement_types import judgement_types
-from domserver.storage.models import Contest, EventKind
+from domserver.storage.models.contests import Contest
+from domserver.storage.models.log import EventKind
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract.verdicts import Verdict

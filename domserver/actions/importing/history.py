@@ -9,15 +9,10 @@ from sqlalchemy import and_, insert, select
 from domserver.actions.importing.rows import ContestImport
 from domserver.formats.history import History, PastJudgement, PastSubmission
 from domserver.storage.base import Base
-from domserver.storage.models import (
-    ContestProblem,
-    EventKind,
-    Judgement,
-    Mode,
-    Participation,
-    Submission,
-    SubmissionFile,
-)
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem
+from domserver.storage.models.submissions import Judgement, Mode, Submission, SubmissionFile
+from domserver.storage.models.teams import Participation
 
 _BATCH = 10_000
 _MAX_DIGITS = 9

@@ -8,7 +8,8 @@ from sqlalchemy import select
 from domserver.auth.credentials import login_of
 from domserver.auth.hashing import hash_password, password_matches
 from domserver.formats.roster import AccountRecord
-from domserver.storage.models import Account, db
+from domserver.storage.base import db
+from domserver.storage.models.accounts import Account
 
 
 class Password(NamedTuple):

@@ -8,14 +8,10 @@ from domserver.actions.importing.rows import ContestImport
 from domserver.actions.versions import Origin, cancel_verification, new_version
 from domserver.edits import Edits
 from domserver.formats.contest_package import ProblemContent, ProblemRecord
-from domserver.storage.models import (
-    ContestLanguage,
-    ContestProblem,
-    EventKind,
-    Problem,
-    ProblemVersion,
-    Submission,
-)
+from domserver.storage.models.contests import ContestLanguage
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.problems import ContestProblem, Problem, ProblemVersion
+from domserver.storage.models.submissions import Submission
 from domserver.storage.store import current_store
 from judgehost.contract.problem import Blob
 

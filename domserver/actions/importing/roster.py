@@ -11,17 +11,10 @@ from domserver.actions.importing.passwords import Password
 from domserver.actions.importing.rows import ContestImport, assign
 from domserver.auth.credentials import login_of
 from domserver.formats.roster import AccountRecord, Roster, TeamRecord
-from domserver.storage.models import (
-    Account,
-    EventKind,
-    Group,
-    Organization,
-    Participation,
-    Role,
-    Submission,
-    Team,
-    TeamStatus,
-)
+from domserver.storage.models.accounts import Account, Role
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.submissions import Submission
+from domserver.storage.models.teams import Group, Organization, Participation, Team, TeamStatus
 
 
 def sync_roster(target: ContestImport, roster: Roster, passwords: list[Password]) -> None:

@@ -9,7 +9,9 @@ from sqlalchemy.orm import InstrumentedAttribute
 from sqlalchemy.orm.interfaces import ORMOption
 
 from domserver.storage.base import Base
-from domserver.storage.models import Contest, ContestPart, EventKind, Submission
+from domserver.storage.models.contests import Contest, ContestPart
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.submissions import Submission
 from domserver.storage.writing import Transaction
 from judgehost.contract.faults import Faults
 

@@ -10,7 +10,7 @@ from domserver.auth.guards import Access, allow, judgehost_id
 from domserver.errors import RefusedError
 from domserver.live.hub import current_hub
 from domserver.runtime import IS_CONNECTED
-from domserver.storage.models import db
+from domserver.storage.base import db
 from domserver.storage.store import current_store
 from judgehost.contract import messages
 
