@@ -58,8 +58,10 @@ def list_submissions(
     problem_key: int | None = None,
     before: int | None = None,
     newest: int | None = None,
+    after: int | None = None,
+    oldest: int | None = None,
 ) -> list[SubmissionView]:
-    """In order of number or, with `newest`, that many from the latest down."""
+    """In order of number, at most `oldest`. Or, with `newest`, that many from the latest down."""
     query = _views(contest, audience, contest.state)
     if only_open:
         query = query.where(visibility.is_open_to(audience))
@@ -67,6 +69,8 @@ def list_submissions(
         query = query.where(Submission.id.in_(keys))
     if before is not None:
         query = query.where(Submission.number < before)
+    if after is not None:
+        query = query.where(Submission.number > after)
     for column, value in (
         (Submission.number, number),
         (Submission.external_id, submission_id),
@@ -75,8 +79,8 @@ def list_submissions(
     ):
         if value is not None:
             query = query.where(column == value)
-    query = query.order_by(Submission.number.desc() if newest else Submission.number).limit(newest)
-    rows = db.session.execute(query).all()
+    query = query.order_by(Submission.number.desc() if newest else Submission.number)
+    rows = db.session.execute(query.limit(newest or oldest)).all()
     if not rows:
         return []
 
