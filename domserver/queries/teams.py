@@ -13,6 +13,7 @@ from domserver.storage.models.teams import (
     Group,
     Organization,
     Participation,
+    Person,
     TeamStatus,
     memberships,
 )
@@ -37,6 +38,7 @@ class TeamView(NamedTuple):
     organization_name: str | None
     status: TeamStatus
     window: Window | None
+    location: str | None
     groups: tuple[GroupView, ...]
 
     @property
@@ -62,6 +64,17 @@ class OrganizationView(NamedTuple):
     name: str
     formal_name: str | None
     country: str | None
+
+
+class PersonView(NamedTuple):
+    id: str
+    name: str
+    role: str  # contestant, coach, staff or other
+    team_ids: tuple[str, ...]
+    icpc_id: str | None
+    title: str | None
+    email: str | None  # only the jury sees these two
+    sex: str | None
 
 
 def list_teams(
@@ -98,6 +111,17 @@ def list_organizations(contest: ContestView) -> list[OrganizationView]:
     return [OrganizationView(*row) for row in db.session.execute(query.order_by(Organization.id))]
 
 
+def list_persons(
+    contest: ContestView, audience: Audience, person_id: str | None = None
+) -> list[PersonView]:
+    columns = (getattr(Person, name) for name in PersonView._fields[1:])
+    query = select(Person.external_id, *columns).filter_by(contest_id=contest.key)
+    if person_id:
+        query = query.filter_by(external_id=person_id)
+    persons = map(PersonView._make, db.session.execute(query.order_by(Person.id)))
+    return [it if audience.is_jury else it._replace(email=None, sex=None) for it in persons]
+
+
 def _teams(
     contest: ContestView, *conditions: ColumnElement[bool], limit: int | None = None
 ) -> list[TeamView]:
@@ -124,6 +148,7 @@ def _teams(
             Organization.name,
             Participation.status,
             Participation.window,
+            Participation.location,
         )
         .outerjoin(Participation.organization)
         .where(*chosen)

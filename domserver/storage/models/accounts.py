@@ -29,7 +29,8 @@ class Account(Base):
     password_hash: Mapped[str | None]
     # What a session cookie holds. A new password brings a new key, which ends old sessions.
     session_key: Mapped[str] = mapped_column(unique=True)
-    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"))
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
+    address: Mapped[str | None] = mapped_column(index=True)  # of its team's computer
 
     team: Mapped[Team | None] = relationship()
 

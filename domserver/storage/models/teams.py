@@ -63,6 +63,7 @@ class Participation(ContestPart):
     name: Mapped[str]
     display_name: Mapped[str | None]
     icpc_id: Mapped[str | None]
+    location: Mapped[str | None]  # where it sits
     status: Mapped[TeamStatus]
     organization_id: Mapped[int | None] = mapped_column(ForeignKey("organizations.id"))
     window: Mapped[Window | None] = mapped_column(Typed(Window))
@@ -74,3 +75,30 @@ class Participation(ContestPart):
     team: Mapped[Team] = relationship()
     organization: Mapped[Organization | None] = relationship()
     groups: Mapped[set[Group]] = relationship(secondary=memberships)
+
+
+class Person(ContestPart):
+    __tablename__ = "persons"
+    __table_args__ = (unique_in_contest(),)
+
+    contest_id: Mapped[int] = mapped_column(
+        ForeignKey("contests.id", ondelete="CASCADE"), sort_order=-1
+    )
+    name: Mapped[str]
+    role: Mapped[str]
+    team_ids: Mapped[tuple[str, ...]] = mapped_column(Typed(tuple[str, ...]))
+    icpc_id: Mapped[str | None]
+    title: Mapped[str | None]
+    email: Mapped[str | None]
+    sex: Mapped[str | None]
+
+
+class WaitingRoster(Base):
+    """A file that came through the API before its contest did. It holds no passwords."""
+
+    __tablename__ = "waiting_rosters"
+
+    id: Mapped[Key]
+    sender: Mapped[str]
+    received: Mapped[Millis]
+    content: Mapped[str]  # a `formats.roster.Roster`, as JSON
