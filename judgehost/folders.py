@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from judgehost.sandbox.interface import SandboxError
+
 
 class Folders(NamedTuple):
     blobs: Path
@@ -52,11 +54,11 @@ def locked(folder: Path, how: int) -> Iterator[None]:
         os.close(fd)
 
 
-def place_in(folder: Path, name: str, refusal: type[Exception] = PermissionError) -> Path:
+def place_in(folder: Path, name: str) -> Path:
     """Where a file of that name goes. Makes its parents, which every box's user may enter."""
     relative = PurePosixPath(name)
     if relative.is_absolute() or ".." in relative.parts or not relative.parts:
-        raise refusal(f"the file name {name!r} leaves its folder")
+        raise SandboxError(f"the file name {name!r} leaves its folder")
     for parent in reversed(relative.parents[:-1]):
         (folder / parent).mkdir(exist_ok=True)
         (folder / parent).chmod(0o755)

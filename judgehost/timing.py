@@ -111,7 +111,7 @@ class Attempt(NamedTuple):
     """One run on a test."""
 
     result: TestResult
-    out_of_wall_time: bool = False
+    out_of_wall_time: bool = False  # before its CPU time had decided
     if_in_time: TestResult | None = None  # for a near miss: its result but for the CPU time
     explained_cpu_s: float = 0  # of all its passes, and of the jury's side
 

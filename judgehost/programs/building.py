@@ -204,7 +204,7 @@ def unpack(archive: BinaryIO, folder: Path) -> None:
 
 def _create(folder: Path, name: str) -> BinaryIO:
     """A new file that every box's user may read and execute, whatever the umask."""
-    path = place_in(folder, name, SandboxError)
+    path = place_in(folder, name)
     path.touch(exist_ok=False)
     path.chmod(0o755)
     return path.open("r+b")

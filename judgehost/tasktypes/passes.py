@@ -43,7 +43,8 @@ class Passes:
             played = played._replace(captured=played.captured._replace(outcome=outcome))
             runs.append(played)
             excess = None if played.was_rejected_first else self.clock.excess(outcome)
-            if excess and not self.clock.is_near_miss(outcome):
+            is_far_over = bool(excess) and not self.clock.is_near_miss(outcome)
+            if excess and is_far_over:
                 ruling, near_miss = Ruling(Verdict.TLE, excess), None
                 break
             # A near miss plays on as if it had been in time: a repeat may show that it is.
@@ -56,7 +57,7 @@ class Passes:
         late = self._result(test, runs, Ruling(Verdict.TLE, near_miss)) if near_miss else None
         return Attempt(
             result=late or result,
-            out_of_wall_time=self._is_late(played),
+            out_of_wall_time=self._is_late(played) and not is_far_over,
             if_in_time=result if late else None,
             explained_cpu_s=used_s,
         )

@@ -58,6 +58,7 @@ def run(cpu_s, **more):
         ([run(1.05), run(1.02, status=-11), run(0.9)], 0, "RTE", 0.9, "TLE RTE AC"),
         ([run(1.05), run(0.9, wrong=True)], 0, "WA", 0.9, "TLE WA"),
         ([WALL], 0, "TLE", 0.1, ""),
+        ([WALL | run(1.15)], 3, "TLE", 1.15, ""),
         ([WALL, run(0.5)], 3, "AC", 0.5, "TLE AC"),
         ([WALL, run(1.2), WALL], 3, "TLE", 1.2, "TLE TLE TLE"),
     ],
