@@ -72,9 +72,9 @@ def _add_headers(response: Response) -> Response:
 
 
 def _explain(app: Flask, error: Exception) -> Response:
-    headers = {}
+    headers: dict[str, str] = {}
     if isinstance(error, RefusedError):
-        status, message = error.status, str(error)
+        status, message, headers = error.status, str(error), dict(error.headers)
     elif isinstance(error, HTTPException):
         status, message = error.code or 500, error.description or error.name
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
@@ -84,7 +84,7 @@ def _explain(app: Flask, error: Exception) -> Response:
     if status == 413:
         message = f"The request is larger than {(request.max_content_length or 0) >> 20} MiB."
     if status in (429, 503):
-        headers["Retry-After"] = "2"
+        headers.setdefault("Retry-After", "2")
     show = api.error_response if guards.is_api_request() else web.error_response
     response = show(status, message)
     if response.status_code == status:

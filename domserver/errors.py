@@ -4,6 +4,10 @@
 class RefusedError(Exception):
     status = 400
 
+    def __init__(self, message: str, *, retry_after_s: int | None = None) -> None:
+        super().__init__(message)
+        self.headers = {} if retry_after_s is None else {"Retry-After": str(retry_after_s)}
+
 
 class ForbiddenError(RefusedError):
     status = 403
@@ -15,6 +19,10 @@ class NotFoundError(RefusedError):
 
 class ConflictError(RefusedError):
     status = 409
+
+
+class TooOftenError(RefusedError):
+    status = 429
 
 
 class CannotRunError(Exception):

@@ -1,0 +1,176 @@
+"""The clarifications that an audience may read."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, and_, case, false, func, null, or_, select, true
+from sqlalchemy.orm import aliased
+
+from domserver.auth.audience import Audience
+from domserver.errors import ForbiddenError, NotFoundError
+from domserver.queries.contests import ContestView
+from domserver.queries.problems import get_problem
+from domserver.queries.teams import own_team
+from domserver.queries.visibility import sees_problems, sees_statements
+from domserver.storage.base import db
+from domserver.storage.models.clarifications import CannedAnswers, Clarification
+from domserver.storage.models.problems import ContestProblem
+from domserver.storage.models.teams import Participation
+
+USUAL_ANSWERS = (
+    "Yes.",
+    "No.",
+    "No comment, read the problem statement.",
+    "Someone will come to your seat.",
+)
+
+
+class ClarificationView(NamedTuple):
+    key: int  # it counts private ones, so only the jury may be shown it
+    id: str
+    from_team_id: str | None
+    from_team_name: str | None
+    to_team_id: str | None
+    to_team_name: str | None
+    reply_to_id: str | None  # None where the audience may not read that one
+    problem_id: str | None
+    problem_label: str | None
+    category: str | None
+    text: str
+    time: int
+    is_open: bool
+    author: str | None  # these two only for the jury
+    claimed_by: str | None
+    contest_time: int
+
+
+def list_clarifications(
+    contest: ContestView,
+    audience: Audience,
+    *conditions: ColumnElement[bool],
+    ids: Collection[str] | None = None,
+    after: int | None = None,
+    oldest: int | None = None,
+    newest: int | None = None,
+) -> list[ClarificationView]:
+    """In the order of their keys, at most `oldest`. Or, with `newest`, from the latest down."""
+    query = _views(contest, audience).where(*conditions)
+    if ids is not None:
+        query = query.where(Clarification.external_id.in_(ids))
+    if after is not None:
+        query = query.where(Clarification.id > after)
+    query = query.order_by(Clarification.id.desc() if newest else Clarification.id)
+    return [
+        ClarificationView._make((*row, contest.schedule.contest_time(row.time)))
+        for row in db.session.execute(query.limit(newest or oldest))
+    ]
+
+
+def open_questions(
+    contest: ContestView, audience: Audience, oldest: int | None = None
+) -> list[ClarificationView]:
+    return list_clarifications(contest, audience, Clarification.is_open == true(), oldest=oldest)
+
+
+def count_open_questions(contest: ContestView) -> int:
+    """For the jury."""
+    return _count(Clarification.contest_id == contest.key, Clarification.is_open == true())
+
+
+def count_received(contest: ContestView, audience: Audience) -> int:
+    """Answers and announcements."""
+    return _count(_visible(Clarification, contest, audience), Clarification.sender_id.is_(None))
+
+
+def recipients_of(contest: ContestView, ids: Collection[str]) -> dict[str, int | None]:
+    """The key of the team that sent or gets each, or None where it is for all."""
+    party = func.coalesce(Clarification.sender_id, Clarification.recipient_id)
+    query = (
+        select(Clarification.external_id, Participation.team_id)
+        .outerjoin(Participation, Participation.id == party)
+        .where(Clarification.contest_id == contest.key, Clarification.external_id.in_(ids))
+    )
+    return dict(db.session.execute(query).tuples().all())
+
+
+def canned_answers(contest: ContestView) -> tuple[str, ...]:
+    stored = db.session.scalar(select(CannedAnswers.answers).filter_by(contest_id=contest.key))
+    return USUAL_ANSWERS if stored is None else stored
+
+
+def require_askable(
+    contest: ContestView, audience: Audience, problem: str | None, reply_to: str | None = None
+) -> str:
+    """A team may refer only to what it can read. Returns the team's id."""
+    if (team := own_team(contest, audience)) is None:
+        raise ForbiddenError("Your team is not in this contest.")
+    if problem is not None:
+        get_problem(contest, audience, problem)
+    if reply_to is not None and (
+        "\0" in reply_to or not list_clarifications(contest, audience, ids=[reply_to])
+    ):
+        raise NotFoundError(f"The contest has no clarification {reply_to!r}.")
+    return team.id
+
+
+def _count(*conditions: ColumnElement[bool]) -> int:
+    return db.session.scalar(select(func.count(Clarification.id)).where(*conditions)) or 0
+
+
+def _visible(it: Any, contest: ContestView, audience: Audience) -> ColumnElement[bool]:
+    """What is said about a problem is as secret as its statement, except to the team that asked."""
+    in_contest: ColumnElement[bool] = it.contest_id == contest.key
+    if audience.is_jury:
+        return in_contest
+    own = (
+        select(Participation.id)
+        .filter_by(contest_id=contest.key, team_id=audience.team_id or 0)
+        .scalar_subquery()
+    )
+    addressed = or_(
+        it.sender_id == own,
+        it.recipient_id == own,
+        and_(it.sender_id.is_(None), it.recipient_id.is_(None)),
+    )
+    if sees_statements(contest, audience):
+        return and_(in_contest, addressed)
+    asked = or_(it.sender_id == own, and_(it.recipient_id == own, it.reply_to.is_not(None)))
+    is_safe = it.contest_problem_id.is_(None) | (
+        asked if sees_problems(contest, audience) else false()
+    )
+    return and_(in_contest, addressed, is_safe)
+
+
+def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]:
+    sender, recipient = aliased(Participation), aliased(Participation)
+    earlier = aliased(Clarification)
+    is_readable = (
+        select(earlier.id)
+        .where(earlier.external_id == Clarification.reply_to, _visible(earlier, contest, audience))
+        .exists()
+    )
+    columns = (
+        Clarification.id,
+        Clarification.external_id,
+        sender.external_id,
+        func.coalesce(sender.display_name, sender.name),
+        recipient.external_id,
+        func.coalesce(recipient.display_name, recipient.name),
+        case((is_readable, Clarification.reply_to)),
+        ContestProblem.external_id,
+        ContestProblem.label,
+        Clarification.category,
+        Clarification.text,
+        Clarification.time,
+        Clarification.is_open,
+        Clarification.author if audience.is_jury else null(),
+        Clarification.claimed_by if audience.is_jury else null(),
+    )
+    return (
+        select(*columns)
+        .select_from(Clarification)
+        .outerjoin(sender, sender.id == Clarification.sender_id)
+        .outerjoin(recipient, recipient.id == Clarification.recipient_id)
+        .outerjoin(ContestProblem, ContestProblem.id == Clarification.contest_problem_id)
+        .where(_visible(Clarification, contest, audience))
+    )
