@@ -33,6 +33,12 @@ class Settings(Struct, frozen=True, kw_only=True):
             "and `X-Forwarded-Proto` headers are believed.",
         ),
     ] = 0
+    login_by_address: Annotated[
+        bool,
+        Meta(
+            description="Log a team in without a password, from the address that its account names."
+        ),
+    ] = False
 
     @property
     def data_folder(self) -> Path:
