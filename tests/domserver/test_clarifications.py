@@ -10,8 +10,9 @@ def read(site, audience):
 
 
 def test_an_answer_to_all_quotes_the_question_and_hides_who_asked(site):
-    asked = site.call(actions.ask, 1, Message(text="Why?", problem="a", from_team="1"))
-    site.call(actions.answer, 1, asked, "Yes.", to_all=True)
+    key = site.call(get_contest, "c", JURY).key
+    asked = site.call(actions.ask, key, Message(text="Why?", problem="a", from_team="1"))
+    site.call(actions.answer, key, asked, "Yes.", to_all=True)
     (seen,) = read(site, PUBLIC)
     assert (seen.text, seen.reply_to_id, seen.problem_id) == ("> Why?\n\nYes.", None, "a")
     assert [(it.reply_to_id, it.is_open) for it in read(site, JURY)] == [
