@@ -1,26 +1,24 @@
 """Tells browsers what has changed, over Socket.IO. docs/api.md lists the messages."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from flask import Flask
-from flask_socketio import SocketIO, join_room
 
 from domserver.auth.audience import PUBLIC, Audience
-from domserver.auth.sessions import session_audience
-from domserver.errors import NotFoundError
 from domserver.formats.standings_text import score_text
+from domserver.live.rooms import ALL_JURY, Rooms, room
 from domserver.live.scoreboards import SETUP_KINDS
 from domserver.queries import submissions
-from domserver.queries.contests import ContestView, contest_with_key, get_contest
-from domserver.queries.teams import own_team
+from domserver.queries.clarifications import list_clarifications, recipients_of
+from domserver.queries.contests import ContestView, contest_with_key
 from domserver.queries.visibility import sees_problems
 from domserver.storage.events import Change
 from domserver.storage.models.accounts import Role
 from domserver.storage.models.log import EventKind
 
-_JURY_ROOM = "jury"
+_NOTICE_CHARACTERS = 200
 _CONTEST_KINDS = {*SETUP_KINDS, EventKind.STATE}
 
 
@@ -28,18 +26,14 @@ class Pushes:
     """Each process serves its own browsers from the log, so no message queue is needed."""
 
     def __init__(self, app: Flask, socket_mode: str) -> None:
-        # Websockets alone need no sticky sessions. Browsers send no events, only `connect`.
-        self._server = SocketIO(
-            app, async_mode=socket_mode, transports=["websocket"], max_http_buffer_size=4096
-        )
-        self._server.on_event("connect", _join_rooms)
+        self._rooms = Rooms(app, socket_mode)
 
     def announce(self, changes: Sequence[Change]) -> None:
         by_contest: dict[int | None, list[Change]] = defaultdict(list)
         for change in changes:
             by_contest[change.contest_id].append(change)
         if by_contest.pop(None, None):
-            self._server.emit("judging", {}, to=_JURY_ROOM)
+            self._rooms.emit("judging", ALL_JURY)
         for key, its_changes in by_contest.items():
             assert key is not None
             self._announce_in(contest_with_key(key), its_changes)
@@ -51,28 +45,30 @@ class Pushes:
         submitted = submissions_with(EventKind.SUBMISSION)
         judged = submissions_with(EventKind.JUDGEMENT)
         self._tell_teams(contest, submitted, judged)
-        jury = _room(contest, "jury")
-        public = [_room(contest, "teams")] + [_room(contest, "public")] * (
+        if said := [it.subject for it in changes if it.kind is EventKind.CLARIFICATION]:
+            self._pass_on(contest, said)
+        jury = room(contest, "jury")
+        public = [room(contest, "teams")] + [room(contest, "public")] * (
             not contest.options.private
         )
         if any(change.kind is EventKind.REVIEW for change in changes):
-            self._server.emit("judging", {}, to=jury)
+            self._rooms.emit("judging", jury)
         if any(change.submission_id or change.kind is EventKind.JOB for change in changes):
-            self._server.emit("results", {}, to=jury)
+            self._rooms.emit("results", jury)
         # Even the moment of a message would tell how long a frozen submission took to judge.
         if (submitted and any(submissions.list_attempts(contest, PUBLIC, submitted))) or (
             judged and submissions.with_visible_results(contest, PUBLIC, judged)
         ):
-            self._server.emit("results", {}, to=public)
+            self._rooms.emit("results", public)
         if setup := {change.kind for change in changes} & _CONTEST_KINDS:
             is_public = sees_problems(contest, PUBLIC) or setup != {EventKind.PROBLEM}
-            self._server.emit("contest", {}, to=[jury, *public] if is_public else jury)
+            self._rooms.emit("contest", [jury, *public] if is_public else jury)
 
     def _tell_teams(self, contest: ContestView, submitted: set[int], judged: set[int]) -> None:
         if not submitted and not judged:
             return
         for team, keys in submissions.teams_of(submitted | judged).items():
-            if not self._is_heard(_room(contest, team)):
+            if not self._rooms.is_heard(room(contest, team)):
                 continue
             for view in submissions.list_submissions(
                 contest, Audience(Role.TEAM, team_id=team), keys=keys
@@ -84,29 +80,22 @@ class Pushes:
                     "verdict_name": view.verdict and view.verdict.name,
                     "score": None if view.score is None else score_text(view.score),
                 }
-                self._server.emit("submission", message, to=_room(contest, team))
+                self._rooms.emit("submission", room(contest, team), message)
 
-    def _is_heard(self, room: str) -> bool:
-        return any(self._server.server.manager.get_participants("/", room))
-
-
-def _room(contest: ContestView, members: str | int) -> str:
-    return f"{contest.key}/{members}"
-
-
-def _join_rooms(wanted: Any = None) -> bool:
-    audience = session_audience()
-    if audience.is_jury:
-        join_room(_JURY_ROOM)
-    if not isinstance(wanted, dict) or not wanted.get("contest"):
-        return True
-    try:
-        contest = get_contest(str(wanted["contest"]).replace("\0", ""), audience)
-    except NotFoundError:
-        return False
-    if audience.team_id and own_team(contest, audience):
-        join_room(_room(contest, "teams"))
-        join_room(_room(contest, audience.team_id))
-    else:
-        join_room(_room(contest, "jury" if audience.is_jury else "public"))
-    return True
+    def _pass_on(self, contest: ContestView, clarification_ids: list[str]) -> None:
+        self._rooms.emit("changed", room(contest, "jury"))
+        for clarification_id, team in recipients_of(contest, clarification_ids).items():
+            if not self._rooms.is_heard(to := room(contest, team or "teams")):
+                continue
+            reader = Audience(Role.TEAM, team_id=team) if team else PUBLIC
+            found = list_clarifications(contest, reader, ids=[clarification_id])
+            if found and not found[0].from_team_id:
+                about = f" on problem {found[0].problem_label}" if found[0].problem_label else ""
+                notice = {
+                    "title": f"{'Message from the jury' if team else 'Announcement'}{about}",
+                    "text": textwrap.shorten(found[0].text, _NOTICE_CHARACTERS, placeholder="…"),
+                    "page": "clarifications",
+                }
+                self._rooms.emit("notice", to, notice)
+            elif found or contest.has_own_starts:  # then teams differ in what they may read
+                self._rooms.emit("changed", to)

@@ -1,19 +1,16 @@
 // What every page does.
 
 import { refresh } from "./live.js";
+import { notify } from "./notices.js";
 import { listen } from "./socket.js";
 import { showTimes } from "./times.js";
 
-const NOTICE_MS = 10000;
-
 function announceVerdict({ id, problem, verdict, verdict_name: name, score }) {
   if (!verdict || verdict === "JE") return;
-  const notice = document.createElement("div");
-  const colour = { AC: "success", CE: "warning" }[verdict] ?? "danger";
-  notice.className = `toast show p-3 fs-6 border-0 text-bg-${colour}`;
-  notice.textContent = `Problem ${problem}, submission ${id}: ${name}${score ? `, ${score} points` : ""}`;
-  document.getElementById("notices").append(notice);
-  setTimeout(() => notice.remove(), NOTICE_MS);
+  notify({
+    text: `Problem ${problem}, submission ${id}: ${name}${score ? `, ${score} points` : ""}`,
+    colour: { AC: "success", CE: "warning" }[verdict] ?? "danger",
+  });
 }
 
 function showConnected(connected) {
@@ -32,6 +29,11 @@ if (document.querySelector("[data-live]")) {
     disconnect: () => showConnected(false),
     contest: refresh,
     judging: refresh,
+    changed: refresh,
+    notice(message) {
+      notify({ ...message, stays: true });
+      refresh();
+    },
     results: () => showsOthers && refresh(),
     submission(message) {
       announceVerdict(message);

@@ -1,0 +1,73 @@
+"""Who listens over Socket.IO, in rooms of those who may hear the same."""
+
+from typing import Any, Literal
+
+from flask import Flask, request
+from flask_socketio import SocketIO, join_room
+
+from domserver.auth.audience import Audience
+from domserver.auth.credentials import check_password
+from domserver.auth.sessions import session_audience
+from domserver.errors import RefusedError
+from domserver.queries.contests import ContestView, get_contest
+from domserver.queries.teams import own_team
+
+ALL_JURY = "jury"
+
+
+def room(contest: ContestView, members: Literal["jury", "teams", "public"] | int) -> str:
+    """A number is a team's key."""
+    return f"{contest.key}/{members}"
+
+
+def account_room(account_id: int) -> str:
+    return f"account/{account_id}"
+
+
+class Rooms:
+    def __init__(self, app: Flask, socket_mode: str) -> None:
+        # Websockets alone need no sticky sessions. Listeners send no events, only `connect`.
+        self._server = SocketIO(
+            app, async_mode=socket_mode, transports=["websocket"], max_http_buffer_size=4096
+        )
+        self._server.on_event("connect", _admit)
+
+    def emit(self, event: str, to: str | list[str], message: Any = None) -> None:
+        self._server.emit(event, message or {}, to=to)
+
+    def is_heard(self, name: str) -> bool:
+        return any(self._server.server.manager.get_participants("/", name))
+
+
+def _admit(wanted: Any = None) -> bool:
+    contest_id = wanted.get("contest") if isinstance(wanted, dict) else None
+    try:
+        audience = _listener()
+        if contest_id:
+            _join_contest(get_contest(str(contest_id).replace("\0", ""), audience), audience)
+    except RefusedError:
+        return False
+    if audience.account_id:
+        join_room(account_room(audience.account_id))
+    if audience.is_jury:
+        join_room(ALL_JURY)
+    return True
+
+
+def _listener() -> Audience:
+    """A page is known by its cookie, and a script by HTTP Basic."""
+    given = request.authorization
+    if given is None or given.type != "basic" or "Cookie" in request.headers:
+        return session_audience()
+    account = check_password(given.username or "", given.password or "", request.remote_addr or "")
+    if account is None:
+        raise RefusedError("Wrong username or password.")
+    return Audience.of(account)
+
+
+def _join_contest(contest: ContestView, audience: Audience) -> None:
+    if audience.team_id and own_team(contest, audience):
+        join_room(room(contest, "teams"))
+        join_room(room(contest, audience.team_id))
+    else:
+        join_room(room(contest, "jury" if audience.is_jury else "public"))
