@@ -234,7 +234,7 @@
 
 - id: pascal
   name: Pascal
-  extensions: [pas]
+  extensions: [pas, p]
   entry_point_name: Main file
   conventions: main_file
   main_pattern: '(?is)\A(?!.*(?m:^[ \t]*+unit[ \t]++[\w.]++[ \t]*+;))'
@@ -387,7 +387,7 @@
 
 - id: prolog
   name: Prolog
-  extensions: [pl]
+  extensions: [pl, plg]
   recognised_by: '(?m)^(?::-|[a-z]\w*+(?:\([^\n#$]*\))?[ \t]*+:-)'
   text: utf8
   has_runtime: true
@@ -399,7 +399,8 @@
     - -g
     - >-
       use_module(library(prolog_source)), current_prolog_flag(argv, Arguments),
-      forall((member(File, Arguments), file_name_extension(_, pl, File)),
+      forall((member(File, Arguments), file_name_extension(_, End, File),
+      memberchk(End, [pl, plg])),
       (prolog_open_source(File, In), repeat,
       prolog_read_source_term(In, Term, _, [syntax_errors(error)]), Term == end_of_file, !))
     - -t
@@ -416,7 +417,7 @@
     - >-
       forall(member(Start, [main, initialization(main), initialization(main, main)]),
       assertz(user:term_expansion((:- Start), []))),
-      prompt(_, ''), set_prolog_flag(argv, []), expand_file_name('/box/*.pl', Files),
+      prompt(_, ''), set_prolog_flag(argv, []), expand_file_name('/box/*.{{pl,plg}}', Files),
       load_files(Files, [if(not_loaded)]), main
     - -t
     - halt
@@ -430,7 +431,7 @@
 
 - id: fortran
   name: Fortran
-  extensions: [f90]
+  extensions: [f90, f95]
   text: bytes
   debian_packages: [gfortran]
   flags: [-O2, -ffree-line-length-none]
@@ -439,7 +440,7 @@
     - sh
     - -c
     - |
-      for pass in $(find . -name "*.f90" | tail -n +2); do
+      for pass in $(find . -name "*.f9[05]" | tail -n +2); do
           "$@" -fsyntax-only 2>/dev/null && break
       done
       exec "$@" -o .main

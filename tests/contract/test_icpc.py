@@ -149,3 +149,18 @@ def test_only_headers_may_be_linked_from_the_contest(tmp_path):
 def test_faults(tmp_path, files, cause):
     with pytest.raises(PackageError, match=cause):
         load(tmp_path, BASE | files)
+
+
+def test_a_jurys_programs_get_the_language_that_their_content_shows(tmp_path):
+    sources = {"a.py": "import numpy", "b.py": "import sys", "c.pl": "main :- true.", "d.pl": ""}
+    files = {f"submissions/accepted/{name}": text for name, text in sources.items()}
+    files |= {"problem.yaml": "validation: custom", "output_validators/v.py": "import scipy"}
+    package = load(tmp_path, BASE | files)
+    languages = [it.language for it in (*package.checks.solutions, *package.problem.validators)]
+    assert languages == ["cpython3", "python3", "prolog", "perl", "cpython3"]
+
+
+def test_what_compilers_left_among_the_solutions_is_passed_over(tmp_path):
+    names = ("a.cc", "a.cc.bin", "a.out", "A.class", "META-INF/a.kotlin_module", "b.cc.disabled")
+    package = load(tmp_path, BASE | {f"submissions/accepted/{name}": "" for name in names})
+    assert [it.name for it in package.checks.solutions] == ["accepted/a.cc"]

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.languages
 
 PROGRAMS = yaml.load(Path(__file__).with_name("programs.yaml").read_text(), yaml.CSafeLoader)
 ONE_TEST = [(b"20 22\n", b"42\n")]
+NOT_FOR_THE_KNOWN_GOOD = {"ads", "mjs"}  # a specification, and a module that has no `require`
 
 
 def name_of(language):
@@ -43,6 +44,12 @@ def test_accepted_with_an_odd_name_byte_order_mark_crlf_and_latin_1(judge, langu
     report = expect("AC", judge, language, files, memory_mib=256)
     assert any(character.isdigit() for character in report.toolchain)
     assert (judge.toolchains.startup(language.id).cpu_s > 0) == language.has_runtime
+
+
+def test_each_other_extension(judge, language):
+    stem = Path(language.known_good.name).stem
+    for extension in set(language.extensions[1:]) - NOT_FOR_THE_KNOWN_GOOD:
+        expect("AC", judge, language, {f"{stem}.{extension}": language.known_good.source})
 
 
 def test_compile_error(judge, language):

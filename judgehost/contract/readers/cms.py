@@ -129,7 +129,7 @@ def _program(files: PackageFiles, *paths: str) -> Program | None:
         folder, _, stem = path.partition("/")
         beside = files.names_in(folder)
         for name in (it for it in beside if it.rpartition(".")[0] == stem):
-            if language_of([source := files.file(name, folder)]):
+            if language_of(files, [source := files.file(name, folder)]):
                 headers = (
                     files.file(it, folder) for it in beside if it.endswith(HEADER_EXTENSIONS)
                 )

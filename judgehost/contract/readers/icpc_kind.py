@@ -78,6 +78,6 @@ def _undeclared(source: Source, folder: str) -> Alternative | None:
     programs = []
     for path in _programs_in(source, folder):
         parts = source.files_at(path)
-        if has_scripts(parts) or language_of(parts):
+        if has_scripts(parts) or language_of(source.files, parts):
             programs.append(judging_program(source.files, path, parts))
     return Alternative(f"the validator in {folder}/ judges", tuple(programs)) if programs else None

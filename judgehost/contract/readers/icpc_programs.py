@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from judgehost.contract import values
 from judgehost.contract.checks import InputValidator, JurySolution
 from judgehost.contract.faults import Fields
-from judgehost.contract.languages import guess_language
 from judgehost.contract.problem import File, Problem, Program
 from judgehost.contract.readers.icpc_source import Source
 from judgehost.contract.readers.shared import has_scripts, language_of
 from judgehost.contract.readers.solution_labels import of_folder, of_tags, tags_in
 from judgehost.contract.readers.submissions_yaml import FILE, read_rules
 
-_NOT_PROGRAMS = (".md", ".txt", ".h", ".hpp", ".yaml", ".json", ".class", ".pyc", ".o", ".exe")
+_LEFT_BY_COMPILERS = (".class", ".pyc", ".o", ".exe", ".bin", "/a.out", "/META-INF")
+_NOT_PROGRAMS = (".md", ".txt", ".h", ".hpp", ".yaml", ".json", ".disabled", *_LEFT_BY_COMPILERS)
 
 
 def read_input_validators(source: Source) -> Iterator[InputValidator]:
@@ -90,8 +90,6 @@ def _domjudge_entry_points(source: Source) -> dict[str, str | None]:
 
 
 def _language(source: Source, parts: tuple[File, ...]) -> str | None:
-    if scripts := [it for it in parts if it.name.endswith(".pl")]:  # Perl or Prolog
-        language = guess_language({it.name: source.files.head(it.blob, 1 << 16) for it in scripts})
-        return language.id if language and language_of(parts) else None
     starts = (source.files.head(it.blob, 200) for it in parts if it.name.endswith(".py"))
-    return "python2" if any(re.match(rb"#!.*python2", it) for it in starts) else language_of(parts)
+    is_python2 = any(re.match(rb"#!.*python2", it) for it in starts)
+    return "python2" if is_python2 else language_of(source.files, parts)

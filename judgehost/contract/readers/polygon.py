@@ -170,7 +170,7 @@ def _programs(files: PackageFiles, root: Element, asset: str) -> Iterator[Progra
 def _input_validators(files: PackageFiles, root: Element) -> Iterator[InputValidator]:
     for _, path in _sources(files, root, "validators/validator"):
         parts = _with_headers(files, root, path)
-        program = Program(parts[0].name, parts, language_of(parts), "testlib")
+        program = Program(parts[0].name, parts, language_of(files, parts), "testlib")
         yield InputValidator(program, "program" if program.language else "unknown")
 
 
@@ -189,7 +189,7 @@ def _solutions(files: PackageFiles, root: Element) -> Iterator[JurySolution]:
             must_exceed=is_required and verdicts == SLOW,
         )
         is_python2 = element.find("source[@type='python.2']") is not None
-        language = "python2" if is_python2 else language_of(parts)
+        language = "python2" if is_python2 else language_of(files, parts)
         yield JurySolution(
             name=parts[0].name, files=parts, language=language, expectations=(expectation,)
         )

@@ -10,6 +10,7 @@ from judgehost.contract.problem import Blob, Convention, File, Program, TestCase
 from judgehost.contract.verdicts import Verdict
 
 HEADER_EXTENSIONS = (".h", ".hpp", "lib.pas")
+_TELLING_BYTES = 1 << 16  # of a source, where languages share its extension
 
 # The formats know fewer verdicts than we do.
 ACCEPTED = (Verdict.AC,)
@@ -68,8 +69,8 @@ def must_be_accepted(source: str) -> Expectation:
     return Expectation(source=source, permitted=ACCEPTED, must_fit=True)
 
 
-def language_of(parts: Iterable[File]) -> str | None:
-    language = guess_language(part.name for part in parts)
+def language_of(files: PackageFiles, parts: Iterable[File]) -> str | None:
+    language = guess_language({it.name: files.head(it.blob, _TELLING_BYTES) for it in parts})
     return language.id if language else None
 
 
@@ -89,7 +90,7 @@ def judging_program(
     files: PackageFiles, path: str, parts: tuple[File, ...], convention: Convention = "icpc"
 ) -> Program:
     """A program without which nothing can be judged, so its language must be known."""
-    language = None if has_scripts(parts) else language_of(parts)
+    language = None if has_scripts(parts) else language_of(files, parts)
     if language is None and not has_scripts(parts):
         files.faults.add(path, "needs sources in one known language, or a build or run script")
     return Program(path.rpartition("/")[2], parts, language, convention)
