@@ -127,7 +127,7 @@ def _apply(tx: Transaction, problem: ContestProblem, edits: Edits) -> bool:
     blobs, current = current_store().blobs, problem.version
     problem.edits = edits
     tx.log(EventKind.PROBLEM, problem.external_id, problem.contest_id)
-    edited = edits.applied_to(blobs.problem(current.imported))
+    edited = edits.limited(blobs.problem(current.imported))
     if edited == blobs.problem(current.manifest):
         return False
     problem.version, manifest = new_version(tx, current.problem, Origin.of(current), edited)

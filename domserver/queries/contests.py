@@ -16,7 +16,7 @@ from domserver.storage.models.contests import Contest, ContestLanguage, schedule
 from domserver.storage.models.teams import Participation
 from domserver.storage.unfinished import unfinished_work
 from judgehost.contract.languages import Language, all_languages
-from judgehost.contract.problem import OUTPUT_LANGUAGE
+from judgehost.contract.problem import OUTPUT_LANGUAGE, File
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class ContestView:
     imported_judgement_types: tuple[JudgementType, ...]
     has_own_starts: bool
     announced_phase: str
+    countdown_pause: int | None = None
+    problemset: File | None = None  # get it through `queries.problem_files.get_problemset`
 
     @property
     def state(self) -> State:
@@ -55,6 +57,10 @@ class LanguageView:
 
 def list_contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[ContestView]:
     """Newest first. A private contest is there only for the jury and its own teams."""
+    return _contests(audience, ~Contest.is_absent, *conditions)
+
+
+def _contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[ContestView]:
     takes_part = exists().where(
         Participation.contest_id == Contest.id, Participation.team_id == (audience.team_id or 0)
     )
@@ -74,6 +80,8 @@ def list_contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[
             imported_judgement_types=row.imported_judgement_types,
             has_own_starts=row.has_own_starts,
             announced_phase=row.announced_phase,
+            countdown_pause=row.countdown_pause,
+            problemset=row.problemset,
         )
         for row in rows
         if not row.options.private or audience.is_jury or row.takes_part
@@ -87,7 +95,8 @@ def get_contest(contest_id: str, audience: Audience) -> ContestView:
 
 
 def contest_with_key(key: int) -> ContestView:
-    return list_contests(JURY, Contest.id == key)[0]
+    """Also one that is deleted, since the event log still speaks of it."""
+    return _contests(JURY, Contest.id == key)[0]
 
 
 def list_languages(contest: ContestView) -> list[LanguageView]:

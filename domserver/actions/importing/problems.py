@@ -75,7 +75,7 @@ def _renew(
 ) -> ProblemVersion:
     edits = stored.edits if stored else Edits()
     identity = stored.version.problem if stored else Problem(name=record.name)
-    edited = edits.applied_to(record.content.problem)
+    edited = edits.limited(record.content.problem)
     version, manifest = new_version(target.tx, identity, _origin(record.content), edited)
     if version.manifest != version.imported:
         target.faults.note("problems", f"{record.id} keeps the limits that were set on this server")

@@ -9,7 +9,10 @@ from sqlalchemy.orm import Mapped, mapped_column
 from domserver.options import Options
 from domserver.schedule import Schedule
 from domserver.scoring.judgement_types import JudgementType
-from domserver.storage.base import Base, ContestKey, Key, Millis, Typed
+from domserver.storage.base import Base, ContestKey, Flag, Key, Millis, Typed
+from judgehost.contract.problem import File
+
+Times = tuple[int | None, int, int | None]
 
 
 class Contest(Base):
@@ -37,6 +40,12 @@ class Contest(Base):
     has_own_starts: Mapped[bool] = mapped_column(default=False)
     announced_phase: Mapped[str] = mapped_column(default="waiting")
     last_submission_number: Mapped[int] = mapped_column(default=0)
+    countdown_pause: Mapped[Millis | None]  # what was left when the start was called off
+    # Start, duration and freeze as the last import gave them. The same again changes nothing.
+    imported_times: Mapped[Times | None] = mapped_column(Typed(Times))
+    problemset: Mapped[File | None] = mapped_column(Typed(File))
+    # While its history is being stored, and once it is deleted. Its key is never used again.
+    is_absent: Mapped[Flag]
 
     @property
     def schedule(self) -> Schedule:

@@ -30,6 +30,7 @@ class ProblemVersion(Base):
     manifest: Mapped[str]  # the blob with the problem model, limits included
     imported: Mapped[str]  # the same before the jury's edits
     checks: Mapped[str | None]  # the blob with what verification needs, if there is anything
+    imported_checks: Mapped[str | None]  # the same before the jury's edits, if they differ
     upload: Mapped[str]  # the blob that lists the package's files as they came
     created: Mapped[Millis]
     # What the queue must know of the manifest.
