@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from domserver.actions.submitting import Upload, submit
 from domserver.api.contest import objects
-from domserver.api.responses import json_body, json_response
+from domserver.api.responses import created, json_body
 from domserver.auth.guards import Access, allow, audience, received_at
 from domserver.errors import ForbiddenError, RefusedError
 from domserver.formats.sources import unzip_sources
@@ -56,9 +56,8 @@ def post_submission(contest_id: str) -> Response:
     number = submit(contest.key, audience(), upload)
     [view] = list_submissions(contest, audience(), number=number)
     late = {} if view.in_time else {"too_late": True}
-    response = json_response(objects.submission(contest, view) | late, 201)
-    response.location = f"{request.base_url.rstrip('/')}/{number}"
-    return response
+    path = f"contests/{contest.id}/submissions/{view.id}"
+    return created(objects.submission(contest, view) | late, path)
 
 
 def _from_json() -> tuple[_Posted, list[SourceFile]]:
