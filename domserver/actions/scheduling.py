@@ -9,6 +9,7 @@ from domserver.actions.adjustments import find_part
 from domserver.actions.contests import lock_contest, lock_for_change, log_contest
 from domserver.clock import HOUR
 from domserver.errors import NotFoundError, RefusedError
+from domserver.formats.times import format_instant, format_span
 from domserver.schedule import Schedule, Window
 from domserver.storage.models.contests import Contest
 from domserver.storage.models.log import EventKind
@@ -52,6 +53,7 @@ def release_freeze(tx: Transaction, contest_id: int) -> None:
     contest.held_freeze = None
     tx.session.execute(update(Participation).filter_by(contest_id=contest_id).values(freezes=None))
     reschedule(tx, contest, contest.schedule)
+    tx.audit(contest_id, "Released the held freeze")
     log_contest(tx, contest)
 
 
@@ -76,6 +78,9 @@ def set_window(
         participation.starts = participation.freezes = participation.ends = None
     reschedule(tx, contest, contest.schedule)
     tx.log(EventKind.TEAM, team, contest_id)
+    own = contest.schedule.for_window(window)
+    since = f" from {format_instant(window.start)}" if window.start else ""
+    tx.audit(contest_id, f"Gave team {team} {format_span(own.duration, fraction=False)}{since}")
     log_contest(tx, contest)
 
 
@@ -91,6 +96,7 @@ def cut_outage(tx: Transaction, contest_id: int, begin: int, end: int) -> None:
         raise RefusedError("That overlaps an outage which is already cut out.")
     before = contest.schedule
     contest.outages = tuple(sorted([*contest.outages, (begin, end)]))
+    tx.audit(contest_id, f"Cut out the time from {format_instant(begin)} to {format_instant(end)}")
     reschedule(tx, contest, before)
     log_contest(tx, contest)
 
@@ -102,5 +108,6 @@ def restore_outage(tx: Transaction, contest_id: int, begin: int) -> None:
     if kept == contest.outages:
         raise NotFoundError("No outage begins at that time.")
     before, contest.outages = contest.schedule, kept
+    tx.audit(contest_id, f"Restored the time that was cut out from {format_instant(begin)}")
     reschedule(tx, contest, before)
     log_contest(tx, contest)

@@ -18,6 +18,7 @@ from domserver.storage.models.problems import Problem as ProblemIdentity
 from domserver.storage.models.queue import Job, Lane
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
+from judgehost.contract.checks import Checks
 from judgehost.contract.problem import Blob, LanguageLimits, Problem
 from judgehost.contract.verification import Verification
 
@@ -31,26 +32,40 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, version: ProblemVersion) -> "Origin":
-        return cls(version.imported, version.upload, version.checks)
+        return cls(version.imported, version.upload, version.imported_checks or version.checks)
 
 
 def new_version(
-    tx: Transaction, identity: ProblemIdentity, origin: Origin, edited: Problem
-) -> tuple[ProblemVersion, bytes]:
-    """Also returns the manifest, which must be in the blob store before the commit."""
-    manifest = msgspec.json.encode(edited)
+    tx: Transaction, identity: ProblemIdentity, origin: Origin, edited: Problem, checks: Checks
+) -> tuple[ProblemVersion, dict[str, bytes]]:
+    """Also returns what `store_blobs` must get before the commit."""
+    blobs = {Blob.of_bytes(it).sha256: it for it in map(msgspec.json.encode, (edited, checks))}
+    manifest, edited_checks = blobs
     held_because = None if edited.tests else "it has no tests"
     if edited.time_limit_is_missing:
         held_because = "it has no time limit, until verification derives one or an admin sets one"
     version = ProblemVersion(
         problem=identity,
-        manifest=Blob.of_bytes(manifest).sha256,
+        manifest=manifest,
+        imported=origin.imported,
+        upload=origin.upload,
+        checks=origin.checks and edited_checks,
+        imported_checks=None if origin.checks == edited_checks else origin.checks,
         created=tx.now,
         held_because=held_because,
         counts_instructions=edited.limits.instructions is not None,
-        **origin._asdict(),
     )
-    return version, manifest
+    return version, blobs
+
+
+def store_blobs(blobs: dict[str, bytes]) -> None:
+    for sha256, content in blobs.items():
+        current_store().blobs.put(sha256, content)
+    current_store().blobs.sync()
+
+
+def checks_in(blob: str | None) -> Checks:
+    return msgspec.json.decode(current_store().blobs.read(blob), type=Checks) if blob else Checks()
 
 
 def cancel_verification(tx: Transaction, problem: ContestProblem) -> None:
@@ -83,9 +98,15 @@ def edit_problem(
     problem = find_part(tx, ContestProblem, contest_id, name)
     for language in by_language:
         find_part(tx, ContestLanguage, contest_id, language)
-    if _apply(
-        tx, problem, msgspec.structs.replace(problem.edits, **changes).with_languages(by_language)
-    ):
+    edits = msgspec.structs.replace(problem.edits, **changes).with_languages(by_language)
+    if edits != problem.edits:
+        said = ", ".join(
+            f"{field}={getattr(edits, field)}"
+            for field in edits.__struct_fields__
+            if getattr(edits, field) != getattr(problem.edits, field)
+        )
+        tx.audit(contest_id, f"Changed the limits of problem {name}: {said}")
+    if apply_edits(tx, problem, edits):
         queue_verification(tx, problem)
 
 
@@ -95,13 +116,14 @@ def verify_again(tx: Transaction, contest_id: int, name: str) -> None:
     problem = find_part(tx, ContestProblem, contest_id, name)
     if not problem.version.checks:
         raise RefusedError("The package has no jury solution or validator to verify it with.")
+    tx.audit(contest_id, f"Had problem {name} verified again")
     queue_verification(tx, problem)
 
 
 def record_verification(tx: Transaction, job: Job, found: Verification) -> None:
     problem = tx.session.get_one(ContestProblem, job.contest_problem_id)
     if found.time_limit_is_derived and found.time_limit_s:
-        _apply(
+        apply_edits(
             tx, problem, msgspec.structs.replace(problem.edits, derived_time_s=found.time_limit_s)
         )
     tx.session.flush()
@@ -122,17 +144,17 @@ def record_verification(tx: Transaction, job: Job, found: Verification) -> None:
         raise_alert(tx, _cause(problem), message)
 
 
-def _apply(tx: Transaction, problem: ContestProblem, edits: Edits) -> bool:
+def apply_edits(tx: Transaction, problem: ContestProblem, edits: Edits) -> bool:
     """False if the edits make no difference."""
     blobs, current = current_store().blobs, problem.version
     problem.edits = edits
     tx.log(EventKind.PROBLEM, problem.external_id, problem.contest_id)
-    edited = edits.limited(blobs.problem(current.imported))
+    origin = Origin.of(current)
+    edited, checks = edits.applied_to(blobs.problem(origin.imported), checks_in(origin.checks))
     if edited == blobs.problem(current.manifest):
         return False
-    problem.version, manifest = new_version(tx, current.problem, Origin.of(current), edited)
-    blobs.put(problem.version.manifest, manifest)
-    blobs.sync()
+    problem.version, made = new_version(tx, current.problem, origin, edited, checks)
+    store_blobs(made)
     return True
 
 

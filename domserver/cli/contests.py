@@ -42,16 +42,7 @@ def import_package(path: Path, reset_passwords: bool) -> None:
         imported = import_contest(package, reset_passwords, progress_bar)
     for note in imported.notes:
         click.echo(f"Note: {note}", err=True)
-    counts = {
-        "problem": len(package.problems),
-        "team": len(package.roster.teams or []),
-        "account": len(package.roster.accounts),
-    }
-    if package.history.submissions:
-        counts["submission"] = len(package.history.submissions)
-    summary = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-    outcome = "Imported" if imported.changes else "Nothing changed in"
-    click.echo(f"{outcome} {package.contest.id}: {summary}.")
+    click.echo(imported.summary)
 
 
 @click.group()

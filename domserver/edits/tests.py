@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judgehost.contract.checks import Checks, InputCase
+from judgehost.contract.checks import Checks, InputCase, OutputCase
 from judgehost.contract.grading import subtask_maxima
 from judgehost.contract.problem import Blob, Group, Problem, Sample, TestCase
 
@@ -134,5 +134,5 @@ def _in_place_of(
     return replace(problem, scoring=scoring), replace(checks, solutions=solutions)
 
 
-def _outputs_without(checks: Checks, name: str) -> tuple[object, ...]:
+def _outputs_without(checks: Checks, name: str) -> tuple[OutputCase, ...]:
     return tuple(it for it in checks.outputs if it.test.name != name)

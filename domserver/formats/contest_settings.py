@@ -1,5 +1,7 @@
 """A contest package's contest.yaml, and its state.json."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -23,18 +25,22 @@ class ContestRecord:
     options: dict[str, Any]  # only those that the file gives
 
 
-def read_contest(listings: Listings, folder_name: str) -> ContestRecord:
+def id_from(name: str) -> str:
+    """The nearest id to a name, such as that of a file."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w.-]+", "-", plain).strip(".-")[:36].rstrip(".-") or "unnamed"
+
+
+def read_contest(listings: Listings, folder_name: str | None) -> ContestRecord:
     file = listings.file_of("contest") or ""
     try:
         fields = Fields(listings.document("contest"), listings.faults, file)
     except DocumentError:
         return ContestRecord("", "", "", Schedule(None, 0), {})
-    by_folder = Fields({"id": folder_name}, listings.faults, file, "the folder's name, as the ")
     name = fields.require("name", values.translated_text, "formal_name") or ""
     record = ContestRecord(
-        id=fields.get("id", identifier, "short_name", "shortname")
-        or by_folder.get("id", identifier)
-        or "",
+        id=fields.get("id", identifier)
+        or id_from(fields.get("short_name", values.text, "shortname") or folder_name or name),
         name=name,
         formal_name=fields.get("formal_name", values.translated_text) or name,
         schedule=_with_state(listings, _schedule(fields)),
@@ -106,7 +112,7 @@ def _schedule(fields: Fields) -> Schedule:
             if "freez" in key or "frozen" in key:
                 fields.fault(key, "is not a known key. Did you mean scoreboard_freeze_duration?")
     if not fields.has("start_time"):
-        fields.note("start_time", "is missing; the contest waits until an import gives one")
+        fields.note("start_time", "is missing; the contest waits until it is given one")
     return schedule
 
 
