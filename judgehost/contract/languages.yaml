@@ -598,8 +598,13 @@
   conda_package: scala3 ==3.4.2
   folders: [/etc/java*, /opt/juryroom/scala]
   flags: *jvm_compiler
-  compile: [java, '{flags}', -cp, '/opt/juryroom/scala/libexec/scala3/lib/*', dotty.tools.dotc.Main,
-            -color:never, -d, ., -classpath,
+  # Scala 2's syntax needs a flag under which Scala 3's fails.
+  compile: [sh, -c,
+            'said=$("$@" 2>&1); status=$?;
+             [ $status = 1 ] && "$@" -source:3.0-migration >/dev/null 2>&1 && exit;
+             printf %s "$said"; exit $status',
+            sh, java, '{flags}', -cp, '/opt/juryroom/scala/libexec/scala3/lib/*',
+            dotty.tools.dotc.Main, -color:never, -d, ., -classpath,
             &scala_path '/box:/opt/juryroom/scala/libexec/scala3/lib/scala-library-2.13.12.jar:/opt/juryroom/scala/libexec/scala3/lib/scala3-library_3-3.4.2-bin-SNAPSHOT.jar',
             '{sources}']
   run: [java, -XX:+UseSerialGC, -XX:-UsePerfData, -XX:ActiveProcessorCount=1, -XX:NewRatio=5,

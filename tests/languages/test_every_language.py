@@ -109,3 +109,8 @@ def test_kotlin_compiles_with_its_class_archive(judge):
         judge.compiler.prebuilt.build_all(context, kotlin)
         assert judge.compiler.prebuilt.shortcuts(context, kotlin, {}).folders
     expect("AC", judge, kotlin, "fun main() = print(6 * 7)")
+
+
+def test_scala_2_syntax_is_accepted(judge):
+    source = "object A { def main(args: Array[String]) { print(42) } }"
+    assert expect("AC", judge, all_languages()["scala"], source).compile_output == ""
