@@ -21,7 +21,7 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Run
 
 
 @contextmanager
-def open_package(path: Path) -> Iterator[Path]:
+def open_package(path: Path, max_files: int = MAX_FILES) -> Iterator[Path]:
     """Yields the package's top folder, which for a zip lasts until the block ends."""
     if path.is_dir():
         yield path
@@ -31,7 +31,7 @@ def open_package(path: Path) -> Iterator[Path]:
         folder.mkdir()
         try:
             with zipfile.ZipFile(path) as archive:
-                _unpack(archive, folder)
+                _unpack(archive, folder, max_files)
         except (*ZIP_ERRORS, OSError, ValueError) as error:
             raise PackageError([f"{path.name}: cannot be unpacked: {error}"]) from None
         inside = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
@@ -39,11 +39,11 @@ def open_package(path: Path) -> Iterator[Path]:
         yield inside[0] if wrapped else folder
 
 
-def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
+def _unpack(archive: zipfile.ZipFile, folder: Path, max_files: int) -> None:
     entries = archive.infolist()
     size = sum(entry.file_size for entry in entries)
-    if len(entries) > MAX_FILES:
-        raise ValueError(f"it holds more than {MAX_FILES:,} files")
+    if len(entries) > max_files:
+        raise ValueError(f"it holds more than {max_files:,} files")
     if size > MAX_UNPACKED_BYTES:
         raise ValueError(f"it holds more than {MAX_UNPACKED_BYTES >> 30} GiB")
     packed = Path(archive.filename or "").stat().st_size

@@ -150,3 +150,9 @@ def test_scalars_stay_as_they_were_written(tmp_path):
 def test_endless_documents_are_refused(tmp_path, name, text):
     with pytest.raises(DocumentError, match=r"nested too deeply|nesting depth|aliases"):
         read_document(write_files(tmp_path, {name: text}) / name)
+
+
+def test_a_zip_with_too_many_files_is_refused(tmp_path):
+    archive = zip_folder(write_files(tmp_path / "p", {"a": "", "b": ""}), tmp_path / "p.zip")
+    with pytest.raises(PackageError, match="more than 1 files"), open_package(archive, 1):
+        pass
