@@ -81,17 +81,22 @@ def instructions(build):
     return [re.sub(r"\.L[A-Z]*\d+", ".L", path.read_text()) for path in files]
 
 
+WITH_A_HEADER = {
+    "comments": {"a.cpp": b"/* a\n * b */ // c\r\n" + EVERYTHING * 2 + MAIN},
+    "macro": {"a.cpp": EVERYTHING + b"#define int long long\n" + MAIN},
+    "pragma": {"a.cpp": EVERYTHING + b'#pragma GCC optimize("O3,unroll-loops")\n' + MAIN},
+    "debug": {"a.cpp": EVERYTHING + b"#define _GLIBCXX_DEBUG\n#include <vector>\n" + MAIN},
+    "iostream": {"a.cpp": b"#include <iostream>\n#include <vector>\n#include <iostream>\n" + MAIN},
+    "two files": {"a.cpp": EVERYTHING + MAIN, "b.cpp": EVERYTHING + b"std::string s;"},
+}
+
+
 @pytest.mark.parametrize(
     "files",
     [
-        {"a.cpp": b"/* a\n * b */ // c\r\n" + EVERYTHING * 2 + MAIN},
-        {"a.cpp": EVERYTHING + b"#define int long long\n" + MAIN},
-        {"a.cpp": EVERYTHING + b'#pragma GCC optimize("O3,unroll-loops")\n' + MAIN},
-        {"a.cpp": EVERYTHING + b"#define _GLIBCXX_DEBUG\n#include <vector>\n" + MAIN},
-        {"a.cpp": b"#include <iostream>\n#include <vector>\n#include <iostream>\n" + MAIN},
-        {"a.cpp": EVERYTHING + MAIN, "b.cpp": EVERYTHING + b"std::string s;"},
+        pytest.param(files, id=name, marks=() if name == "iostream" else pytest.mark.full)
+        for name, files in WITH_A_HEADER.items()
     ],
-    ids=["comments", "macro", "pragma", "debug", "iostream", "two files"],
 )
 def test_a_precompiled_header_gives_the_same_code(context, warm, commands, files):
     fast = warm.build(context, TO_ASSEMBLY, files, None, LIMITS)
@@ -146,6 +151,7 @@ def test_only_the_plain_command_rejects(context, tmp_path, commands):
     assert ["-fuse-ld" in command for command in commands] == [True, False] * 2
 
 
+@pytest.mark.full
 def test_javac_gives_the_same_classes_with_its_archive(context, warm, commands):
     warm.prebuilt.build_all(context, JAVA)
     files = {JAVA.known_good.name: JAVA.known_good.source.encode()}

@@ -80,6 +80,7 @@ def test_walls_hold_in_other_roles(judge, complaint, name):
     assert complaint(judge, built(judge, PROGRAMS / "AC" / name)) is None
 
 
+@pytest.mark.full
 @in_each_role
 @pytest.mark.parametrize(
     ("name", "limits", "words"),
