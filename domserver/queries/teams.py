@@ -80,7 +80,7 @@ class PersonView(NamedTuple):
 def list_teams(
     contest: ContestView, team_id: str | None = None, limit: int | None = None
 ) -> list[TeamView]:
-    return _teams(
+    return teams_where(
         contest, *([Participation.external_id == team_id] if team_id else []), limit=limit
     )
 
@@ -88,11 +88,13 @@ def list_teams(
 def adjusted_teams(contest: ContestView) -> list[TeamView]:
     """Those with another status or other times than the usual."""
     unusual = (Participation.status != TeamStatus.ACTIVE) | Participation.window.is_not(None)
-    return _teams(contest, unusual)
+    return teams_where(contest, unusual)
 
 
 def own_team(contest: ContestView, audience: Audience) -> TeamView | None:
-    found = _teams(contest, Participation.team_id == audience.team_id) if audience.team_id else []
+    found = (
+        teams_where(contest, Participation.team_id == audience.team_id) if audience.team_id else []
+    )
     return found[0] if found else None
 
 
@@ -122,7 +124,7 @@ def list_persons(
     return [it if audience.is_jury else it._replace(email=None, sex=None) for it in persons]
 
 
-def _teams(
+def teams_where(
     contest: ContestView, *conditions: ColumnElement[bool], limit: int | None = None
 ) -> list[TeamView]:
     chosen = (Participation.contest_id == contest.key, *conditions)

@@ -1,121 +1,196 @@
-"""A contest's groups, organisations and teams, and their accounts."""
+"""Imports a contest's groups, organisations, teams and persons, and their accounts."""
 
-from collections import defaultdict
-from dataclasses import asdict
+from collections import Counter
+from typing import NamedTuple
 
-from sqlalchemy import select
-from sqlalchemy.orm import joinedload, selectinload
+import msgspec
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
 
-from domserver.actions.accounts import change_password, new_account
-from domserver.actions.importing.passwords import Password
-from domserver.actions.importing.rows import ContestImport, assign
-from domserver.auth.credentials import login_of
-from domserver.formats.roster import AccountRecord, Roster, TeamRecord
-from domserver.storage.models.accounts import Account, Role
+from domserver.actions import action
+from domserver.actions.contests import lock_contest, log_contest, refuse_if_final
+from domserver.actions.importing.passwords import Password, prepare_passwords
+from domserver.actions.importing.roster_accounts import StoredAccounts, write_accounts
+from domserver.actions.importing.roster_rows import (
+    Difference,
+    RosterWriter,
+    differences,
+    identities,
+    stored_roster,
+)
+from domserver.actions.importing.rows import ContestImport
+from domserver.actions.scheduling import reschedule
+from domserver.formats.roster_merging import merged
+from domserver.formats.roster_records import Roster
+from domserver.progress import Progress, silently
+from domserver.storage.base import db
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.submissions import Submission
-from domserver.storage.models.teams import Group, Organization, Participation, Team, TeamStatus
+from domserver.storage.models.teams import Participation, WaitingRoster
+from domserver.storage.writing import Transaction
+from judgehost.contract.faults import Faults
+
+_TITLES = {
+    "organization_id": "organisation",
+    "group_ids": "groups",
+    "location": "seat",
+    "team_id": "team",
+    "team_ids": "teams",
+}
+
+
+class Change(NamedTuple):
+    verb: str  # new or changed
+    noun: str
+    id: str
+    name: str
+    details: str
+
+
+class _Plan:
+    def __init__(
+        self,
+        session: Session,
+        contest_id: int,
+        given: Roster,
+        passwords: list[Password],
+        faults: Faults,
+        is_complete: bool = False,
+    ) -> None:
+        stored = stored_roster(session, contest_id)
+        wanted = merged(stored, given, is_complete, faults)
+        teams = {it.id: it for it in wanted.teams or ()}
+        self.contest_id = contest_id
+        self.differences = list(differences(stored, wanted))
+        self.teams = identities(session, contest_id)
+        self._stored = StoredAccounts(session)
+        self._stored.recognise(wanted.accounts, teams, self.teams)
+        self.accounts = self._stored.changes(wanted.accounts, passwords, teams, self.teams, faults)
+
+    def write(self, tx: Transaction) -> None:
+        RosterWriter(tx, self.contest_id).write(self.differences, self.teams)
+        write_accounts(tx, self.accounts, self.teams)
+        teams = (it for it in self.differences if it.kind is EventKind.TEAM)
+        come_or_gone = {self.teams[it.id] for it in teams if not (it.old and it.new)}
+        for username in self._stored.usernames_of(come_or_gone):
+            tx.log(EventKind.ACCOUNT, username)
+
+    def changes(self) -> list[Change]:
+        changes = list(map(_described, self.differences))
+        for record, key, values in self.accounts:
+            said = [
+                f"{_TITLES.get(it, it)} {values[it]}"
+                for it in ("team_id", "address")
+                if it in values
+            ]
+            said += ["a new password"] * ("password_hash" in values)
+            said[:0] = [record.role] * (not key and not record.team_id)
+            verb = "changed" if key else "new"
+            changes.append(
+                Change(verb, "account", record.username, record.name or "", ", ".join(said))
+            )
+        return changes
+
+
+def _described(change: Difference) -> Change:
+    def shown(value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return (
+            ", ".join(map(str, value)) if isinstance(value, tuple) else str(value or "")
+        ) or "none"
+
+    said = []
+    for name, value in msgspec.structs.asdict(change.new).items():
+        title = _TITLES.get(name, name.replace("_", " "))
+        if change.old and (was := getattr(change.old, name)) != value:
+            said.append(f"{title}: {shown(was)} → {shown(value)}")
+        elif not change.old and value not in (change.id, change.new.name) and value:
+            said += [f"{title}: {shown(value)}"] * (name != "wins_medals")
+    noun = change.kind.replace("organization", "organisation")
+    return Change(
+        "changed" if change.old else "new", noun, change.id, change.new.name, "; ".join(said)
+    )
+
+
+def summary(changes: list[Change]) -> str:
+    counts = Counter((it.verb, it.noun) for it in changes)
+    said = (f"{n:,} {verb} {noun}{'s' * (n > 1)}" for (verb, noun), n in counts.items())
+    return ", ".join(said) or "nothing new"
 
 
 def sync_roster(target: ContestImport, roster: Roster, passwords: list[Password]) -> None:
-    stored = target.tx.session.scalars(select(Account).options(joinedload(Account.team)))
-    accounts = {account.login: account for account in stored}
-    participations = {} if roster.teams is None else _sync_teams(target, roster, accounts)
-    for record, password in zip(roster.accounts, passwords, strict=True):
-        team = participations[record.team_id].team if record.team_id else None
-        account = accounts.get(login_of(record.username))
-        if conflict := account and _conflict(account, record, team, password):
-            target.faults.add(roster.accounts_file, f"{record.username}: {conflict}")
-            continue
-        account = account or new_account(record.username, Role(record.role))
-        target.tx.session.add(account)
-        changed = assign(account, name=record.name or account.name, team=team)
-        if password.new_hash:
-            change_password(account, password.new_hash)
-        if changed or password.new_hash or account.id is None:
-            target.tx.log(EventKind.ACCOUNT, account.username)
-        if not account.password_hash:
-            target.faults.note(
-                roster.accounts_file,
-                f"{record.username} has no password. `domserver accounts password` gives it one",
-            )
+    """For a package, which also removes what it lacks."""
+    tx, faults = target.tx, target.faults
+    plan = _Plan(tx.session, target.contest.id, roster, passwords, faults, is_complete=True)
+    if gone := [it for it in plan.differences if not it.new]:
+        submitting = select(Participation.external_id).filter_by(contest_id=target.contest.id)
+        has_submitted = select(Submission.id).where(Submission.participation_id == Participation.id)
+        busy = set(tx.session.scalars(submitting.where(has_submitted.exists())))
+        for it in gone:
+            if it.kind is EventKind.TEAM and it.id in busy:
+                faults.add("teams", f"{it.id} is missing, but has submissions. Keep it")
+            else:
+                faults.note(f"{it.kind}s", f"{it.id} is no longer in the package, and was removed")
+    if not faults.faults:
+        plan.write(tx)
 
 
-def _sync_teams(
-    target: ContestImport, roster: Roster, accounts: dict[str, Account]
-) -> dict[str, Participation]:
-    groups, organizations = target.rows(Group), target.rows(Organization)
-    for group in roster.groups:
-        values = asdict(group)
-        target.put(EventKind.GROUP, groups, Group, values.pop("id"), **values)
-    for organization in roster.organizations:
-        values = asdict(organization)
-        target.put(EventKind.ORGANIZATION, organizations, Organization, values.pop("id"), **values)
-
-    rows = target.rows(
-        Participation, selectinload(Participation.groups), joinedload(Participation.team)
-    )
-    teams_of_accounts: dict[str | None, list[Team]] = defaultdict(list)
-    for record in roster.accounts:
-        if (account := accounts.get(login_of(record.username))) and account.team:
-            teams_of_accounts[record.team_id].append(account.team)
-    taken = {row.team for row in rows.values()}
-    for team in roster.teams or ():
-        identity = rows[team.id].team if team.id in rows else None
-        identity = identity or _returning_team(team, teams_of_accounts[team.id], taken)
-        identity.name = team.name
-        taken.add(identity)
-        target.put(
-            EventKind.TEAM,
-            rows,
-            Participation,
-            team.id,
-            team=identity,
-            label=team.label,
-            name=team.name,
-            display_name=team.display_name,
-            icpc_id=team.icpc_id,
-            status=_status(team, rows[team.id].status if team.id in rows else TeamStatus.ACTIVE),
-            organization=organizations.get(team.organization_id or ""),
-            groups={groups[group] for group in team.group_ids},
-        )
-    kept = {team.id for team in roster.teams or ()}
-    target.drop_others(EventKind.TEAM, rows, kept, (Submission.participation_id, "id"))
-    target.drop_others(EventKind.GROUP, groups, {it.id for it in roster.groups})
-    target.drop_others(
-        EventKind.ORGANIZATION, organizations, {it.id for it in roster.organizations}
-    )
-    return rows
+def copy_roster(tx: Transaction, source_id: int, target_id: int) -> None:
+    """Into a contest with no teams. They are the same teams, so their accounts work in both."""
+    roster = stored_roster(tx.session, source_id)
+    roster.teams = [
+        msgspec.structs.replace(it, window=None, disqualified=False) for it in roster.teams or ()
+    ]
+    changes = list(differences(stored_roster(tx.session, target_id), roster))
+    RosterWriter(tx, target_id).write(changes, teams := identities(tx.session, source_id))
+    for username in StoredAccounts(tx.session).usernames_of(set(teams.values())):
+        tx.log(EventKind.ACCOUNT, username)
 
 
-def _status(record: TeamRecord, current: TeamStatus) -> TeamStatus:
-    """A package changes only what it speaks of, and never lifts a disqualification."""
-    said = {TeamStatus.HIDDEN: record.hidden, TeamStatus.GUEST: record.guest}
-    if current is TeamStatus.DISQUALIFIED:
-        return current
-    kept = TeamStatus.ACTIVE if said.get(current) is False else current
-    return next((status for status, holds in said.items() if holds), kept)
+def preview_roster(
+    contest_id: int, roster: Roster, reset: bool, faults: Faults, progress: Progress = silently
+) -> list[Change]:
+    """What `merge_roster` would do. Both raise PackageError with every conflict."""
+    passwords = prepare_passwords(roster.accounts, reset, progress, for_preview=True)
+    plan = _Plan(db.session(), contest_id, roster, passwords, faults)
+    faults.raise_any()
+    return plan.changes()
 
 
-def _returning_team(record: TeamRecord, candidates: list[Team], taken: set[Team]) -> Team:
-    """A team of an earlier contest is the same team if it has the same name and account."""
-    same = (team for team in candidates if team.name == record.name and team not in taken)
-    return next(same, None) or Team()
+def merge_roster(
+    contest_id: int,
+    roster: Roster,
+    reset: bool,
+    faults: Faults,
+    progress: Progress = silently,
+    waiting: tuple[int, ...] = (),
+) -> list[Change]:
+    """Adds and changes, all or nothing, and removes nothing. `waiting` are where it came from."""
+    passwords = prepare_passwords(roster.accounts, reset, progress)
+    return _merge(contest_id, roster, passwords, faults, waiting)
 
 
-def _conflict(
-    account: Account, record: AccountRecord, team: Team | None, password: Password
-) -> str | None:
-    if account.role != record.role:
-        return f"exists with the role {account.role}. Choose another username"
-    if account.team and team and account.team is not team:
-        return (
-            f"belongs to the team {account.team.name!r}, not to {team.name!r}. "
-            "Choose another username or, if it is the same team, give it the same name"
-        )
-    if password.conflicts:
-        return (
-            "exists with another password. Leave the password out to keep it, "
-            "or import with --reset-passwords"
-        )
-    return None
+@action
+def _merge(
+    tx: Transaction,
+    contest_id: int,
+    roster: Roster,
+    passwords: list[Password],
+    faults: Faults,
+    waiting: tuple[int, ...],
+) -> list[Change]:
+    contest = lock_contest(tx, contest_id)
+    plan = _Plan(tx.session, contest_id, roster, passwords, faults)
+    faults.raise_any()
+    if plan.differences:
+        refuse_if_final(contest)
+    plan.write(tx)
+    teams = (it for it in plan.differences if it.kind is EventKind.TEAM)
+    if any(it.new.window != (it.old and it.old.window) for it in teams):
+        reschedule(tx, contest, contest.schedule)
+        log_contest(tx, contest)
+    tx.session.execute(delete(WaitingRoster).where(WaitingRoster.id.in_(waiting)))
+    if changes := plan.changes():
+        tx.audit(contest_id, f"Imported {summary(changes)}")
+    return changes
