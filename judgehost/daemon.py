@@ -7,12 +7,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
-import msgspec
-
-from judgehost.cache import DamagedBlobError
 from judgehost.client import Client, DismissedError, RefusedError, UnreachableError, persist
-from judgehost.contract.grading import grade
-from judgehost.contract.languages import Language, all_languages
+from judgehost.contract.languages import Language
 from judgehost.contract.messages import (
     HEARTBEAT_S,
     LONG_POLL_S,
@@ -27,12 +23,12 @@ from judgehost.contract.messages import (
     VerifyTask,
     Work,
 )
-from judgehost.contract.problem import Problem
 from judgehost.host.calibration import Samples, keep_calibrating
 from judgehost.judge import Judge
 from judgehost.offers import RECHECK_S, Offers
 from judgehost.sandbox.capture import CancelledError
 from judgehost.sandbox.interface import SandboxError
+from judgehost.tasks import Tasks
 from judgehost.verify.tasks import VerifyTasks
 
 log = logging.getLogger(__name__)
@@ -52,6 +48,7 @@ class Daemon:
     ) -> None:
         self._client = client
         self._judge = judge
+        self._tasks = Tasks(judge)
         self._verifications = VerifyTasks(judge)
         self._slots = len(judge.slots.cores)
         self._stop = stop
@@ -115,6 +112,7 @@ class Daemon:
             leases=tuple(self._leases.copy()),
             calibration=self._samples.calibration,
             counts_instructions=self._judge.counts_instructions,
+            tests_done=self._tasks.tests_done(),
         )
         for lease in self._client.heartbeat(heartbeat).lost_leases:
             if cancelled := self._leases.get(lease):
@@ -163,26 +161,15 @@ class Daemon:
     def _work_on(self, task: Task, toolchain: str | None, cancelled: threading.Event) -> Report:
         download = partial(self._client.download, cancelled=cancelled)
         try:
-            path = self._judge.blobs.path(task.problem, download)
-            problem = msgspec.json.decode(path.read_bytes(), type=Problem)
-            report = self._judge.judge(problem, task.solution, download, cancelled)
+            report = self._tasks.work_on(task, download, cancelled)
         except CancelledError:
             return Released()
-        except (RefusedError, DamagedBlobError, OSError, msgspec.DecodeError) as error:
-            report = Failed(f"cannot load the problem: {error}")
-            if language := all_languages().get(task.solution.language):
-                with suppress(CancelledError):
-                    self._judge.recheck(language, cancelled)
         # Whatever stops this process may have signalled the program too.
         if self._stop.is_set():
             return Released()
         if isinstance(report, Judged) and report.toolchain != toolchain:
             log.warning("%s: handed back, as the toolchain changed after the claim", task.title)
             return Released()
-        if isinstance(report, Failed):
-            log.warning("%s: %s", task.title, report.reason)
-        else:
-            log.info("%s: %s", task.title, grade(problem, report).verdict)
         return report
 
     def _verify(self, task: VerifyTask, cancelled: threading.Event) -> Report:

@@ -16,6 +16,7 @@ from judgehost.contract.grading import IncompleteResultsError, Plan, grade
 from judgehost.contract.languages import Language, all_languages
 from judgehost.contract.messages import Failed, GroupResult, Judged, Solution
 from judgehost.contract.problem import OUTPUT_LANGUAGE, OUTPUT_VERSION, Limits, Problem, Program
+from judgehost.contract.runs import RunPlan
 from judgehost.contract.verdicts import Verdict
 from judgehost.folders import Folders
 from judgehost.programs.building import Build, CompileError
@@ -49,6 +50,7 @@ class Job(NamedTuple):
     plan: Plan  # it has the results once `schedule` wants no more
     schedule: Schedule
     run_on_factor: float = 1
+    test_run: RunPlan | None = None
 
 
 class Judge:
@@ -69,23 +71,27 @@ class Judge:
         self._counter = counter if self.counts_instructions else None
         self.toolchains = Toolchains(self.compiler, folders.work, self._counter)
         self._jury_builds = JuryBuilds(folders.validators, self.compiler)
-        self._work = folders.work
+        self.work = folders.work
 
     def judge(
         self, problem: Problem, solution: Solution, download: Download, cancelled: threading.Event
     ) -> Judged | Failed:
         """Raises CancelledError soon after `cancelled` is set."""
+        plan, fetch = Plan(problem), partial(self.blobs.path, download=download)
+        return self.attempt(Job(problem, solution, fetch, plan, plan), cancelled)
+
+    def attempt(self, job: Job, cancelled: threading.Event) -> Judged | Failed:
         try:
-            plan, fetch = Plan(problem), partial(self.blobs.path, download=download)
-            judged = self.run(Job(problem, solution, fetch, plan, plan), cancelled)
-            grade(problem, judged)  # an impossible score is the jury's fault
+            judged = self.run(job, cancelled)
+            if not job.test_run and not next(job.plan.wanted(), None):
+                grade(job.problem, judged)  # an impossible score is the jury's fault
             return judged
         except CancelledError:
             raise
         except (RefusalError, JuryError, IncompleteResultsError) as error:
             return Failed(str(error))
         except HOST_ERRORS as error:
-            language = all_languages().get(solution.language)
+            language = all_languages().get(job.solution.language)
             return Failed((language and self.recheck(language, cancelled)) or str(error))
         except Exception as error:
             log.exception("Judging failed")
@@ -121,7 +127,7 @@ class Judge:
     def on_slot(self, cancelled: threading.Event) -> Iterator[Context]:
         with (
             self.slots.own(cancelled) as core,
-            new_context(self.sandbox, self._work, cancelled, core) as context,
+            new_context(self.sandbox, self.work, cancelled, core) as context,
         ):
             yield context
 
@@ -143,7 +149,7 @@ class Judge:
     @contextmanager
     def on_loan(self, loan: Loan) -> Iterator[Context]:
         """For work on an idle slot's core. It is cancelled when a submission needs the core."""
-        with loan, new_context(self.sandbox, self._work, loan.recalled, loan.core) as context:
+        with loan, new_context(self.sandbox, self.work, loan.recalled, loan.core) as context:
             yield context
 
     def _refusal(self, problem: Problem, language: str) -> str | None:
@@ -184,7 +190,9 @@ class Judge:
         peer = built("interactor", problem.interactor) if problem.interactor else None
         peer = built("manager", problem.manager.program) if problem.manager else peer
         validators = [built("validator", it) for it in problem.validators]
-        assignment = Assignment(problem, build.executable, validators, peer, job.fetch)
+        assignment = Assignment(
+            problem, build.executable, validators, peer, job.fetch, job.test_run
+        )
         limits = problem.limits_for(job.solution.language)
         startup = self.toolchains.startup(job.solution.language)
 
@@ -192,7 +200,7 @@ class Judge:
         def open_on(core: int, stop: threading.Event) -> Iterator[TaskType]:
             clock = Clock(limits, core, self._counter, job.run_on_factor, startup)
             with (
-                new_context(self.sandbox, self._work, stop, core) as own,
+                new_context(self.sandbox, self.work, stop, core) as own,
                 open_task_type(own, assignment, clock) as task_type,
             ):
                 yield task_type

@@ -8,12 +8,14 @@ from domserver.actions import action
 from domserver.actions.alerts import clear_alert, raise_alert
 from domserver.actions.contests import lock_contest
 from domserver.actions.judgements import record_judgement, record_judging_error, record_trial
+from domserver.actions.runs import record_failed_run, record_run
 from domserver.actions.versions import record_verification
 from domserver.clock import SECOND
 from domserver.errors import ConflictError
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem
-from domserver.storage.models.queue import Job, Judgehost, Lane, Trial
+from domserver.storage.models.queue import Job, Judgehost, Trial, lanes_served
+from domserver.storage.models.submissions import Mode
 from domserver.storage.writing import Transaction
 from judgehost.contract import messages
 from judgehost.contract.grading import IncompleteResultsError
@@ -21,7 +23,10 @@ from judgehost.contract.text import printable
 from judgehost.contract.verification import Verification
 
 MAX_TRIES = 3
+MAX_INTERRUPTIONS = 3  # so that a long job of another lane ends some time
 LEASE = int(messages.LEASE_S * SECOND)
+LEFT_TO_OTHERS = 15 * SECOND
+JUDGING_ERROR = "judging error/"
 
 
 @action
@@ -36,14 +41,19 @@ def report(tx: Transaction, judgehost_id: int, lease: str, outcome: messages.Rep
     match outcome:
         case messages.Released():
             hand_back(tx, job)
+        case messages.Screened() if job.is_screening:
+            job.screening = None
+            hand_back(tx, job)
         case messages.Failed(reason):
+            _leave_to_others(tx, job)
             _fail_try(tx, job, reason)
         case messages.Verified(found) if job.is_verification:
             record_verification(tx, job, found)
             _finish(tx, job)
         case messages.Judged() if not job.is_verification:
             try:
-                (record_trial if job.trial_id else record_judgement)(tx, job, outcome)
+                record = record_run if _is_test_run(job) else record_judgement
+                (record_trial if job.trial_id else record)(tx, job, outcome)
             except IncompleteResultsError as error:
                 _fail_try(tx, job, f"its results give no grade: {error}")
             else:
@@ -66,22 +76,23 @@ def expire_leases(tx: Transaction, listening_since: int) -> None:
 
 
 @action
-def interrupt_verification(tx: Transaction, host_names: Collection[str]) -> None:
-    """Frees these hosts for teams, who must not wait for minutes. It uses no try."""
-    hosts = select(Judgehost.id).where(Judgehost.name.in_(host_names))
-    running = select(Job).where(Job.lane == Lane.VERIFY, Job.judgehost_id.in_(hosts))
+def interrupt(tx: Transaction, job_ids: Collection[int]) -> None:
+    """Frees their slots for a contest. It uses no try."""
+    running = select(Job).where(Job.id.in_(job_ids), Job.lease.is_not(None))
     for job in tx.session.scalars(running.with_for_update(skip_locked=True)).all():
+        job.interruptions += 1
         hand_back(tx, job)
 
 
 def hand_back(tx: Transaction, job: Job) -> None:
     job.lease = job.leased = job.renewed = job.judgehost_id = job.version_id = None
+    job.tests_done, job.is_screening = None, False
     problem = _problem_of(tx, job)
     tx.log(EventKind.JOB, problem.external_id, problem.contest_id)
 
 
 def judging_error_cause(submission_id: int) -> str:
-    return f"judging error/{submission_id}"
+    return f"{JUDGING_ERROR}{submission_id}"
 
 
 def _fail_try(tx: Transaction, job: Job, reason: str) -> None:
@@ -95,14 +106,38 @@ def _fail_try(tx: Transaction, job: Job, reason: str) -> None:
         return
     told = f"Judging failed {MAX_TRIES} times, last on {host}: {reason}"
     failure = printable(told.encode(), messages.MAX_COMPILE_OUTPUT_BYTES)
-    if job.submission_id:
+    if _is_test_run(job):
+        record_failed_run(tx, job, failure)
+        problem = _problem_of(tx, job)
+        raise_alert(tx, f"test run/{problem.id}", f"A test run of {problem.name}: {failure}")
+    elif job.submission_id:
         record_judging_error(tx, job, failure)
-        raise_alert(tx, judging_error_cause(job.submission_id), failure, job.submission_id)
+        cause = judging_error_cause(job.submission_id)
+        if job.rejudging_id or job.completes_id:  # the verdict stands, so no retry is offered
+            cause = f"failed again/{job.submission_id}"
+        raise_alert(tx, cause, failure, job.submission_id)
     elif job.trial_id:
         tx.session.get_one(Trial, job.trial_id).failure = failure
     else:
         record_verification(tx, job, Verification(time_limit_s=None, faults=(failure,)))
     _finish(tx, job)
+
+
+def _leave_to_others(tx: Transaction, job: Job) -> None:
+    """A host that is at fault must not use up all the tries while a sound one is busy."""
+    others = select(Judgehost.is_drained, Judgehost.kept_for, Judgehost.status).where(
+        Judgehost.id != job.judgehost_id, Judgehost.last_seen > tx.now - LEASE
+    )
+    if job.submission_id and any(
+        job.lane in lanes_served(is_drained, kept_for)
+        and job.submission.language in (status or {})["languages"]
+        for is_drained, kept_for, status in tx.session.execute(others)
+    ):
+        job.avoids_id, job.avoids_until = job.judgehost_id, tx.now + LEFT_TO_OTHERS
+
+
+def _is_test_run(job: Job) -> bool:
+    return job.submission_id is not None and job.submission.mode is Mode.RUN
 
 
 def _finish(tx: Transaction, job: Job) -> None:

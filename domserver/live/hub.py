@@ -7,13 +7,17 @@ from typing import cast
 
 from flask import Flask, current_app
 
+from domserver.actions.rota import Rota
+from domserver.live.feeds import Feeds
 from domserver.live.launcher import TaskLauncher
 from domserver.live.polls import LongPolls
+from domserver.live.progress import ProgressWatch
 from domserver.live.pushes import Pushes
 from domserver.live.scoreboards import Scoreboards
 from domserver.live.timers import Timers
 from domserver.runtime import Runtime
 from domserver.storage import events, notifications
+from domserver.storage.models.log import EventKind
 from domserver.storage.store import current_store
 from domserver.storage.writing import PostgresWriter
 
@@ -23,6 +27,7 @@ log = logging.getLogger(__name__)
 LOG_POLL_S = 0.25
 TICK_S = 0.5
 TASK_POLL_S = 1.0
+PROGRESS_S = 1.0
 # Lets a woken judgehost have its work before the pushes take the processor.
 HEAD_START_S = 0.015
 
@@ -32,6 +37,9 @@ class Hub:
         self._app = app
         self.scoreboards = Scoreboards()
         self.polls = LongPolls()
+        self.feeds = Feeds()
+        self.rota = Rota()
+        self.progress = ProgressWatch()
         self._pushes = Pushes(app, runtime.socket_mode)
         self.tasks = TaskLauncher(app.extensions["settings"], runtime.has_event_loop)
         self._stopping = threading.Event()
@@ -40,8 +48,10 @@ class Hub:
             self._position = events.last_id()
 
     def start(self) -> None:
+        self.feeds.open()
         self._repeat(self.follow_log, self._writer.log_grew, LOG_POLL_S)
         self._repeat(Timers().tick, threading.Event(), TICK_S)
+        self._repeat(self.progress.tick, threading.Event(), PROGRESS_S)
         self._repeat(self.tasks.tick, self.tasks.wanted, TASK_POLL_S)
         if isinstance(self._writer, PostgresWriter):
             arguments = (self._writer, self._stopping)
@@ -50,12 +60,15 @@ class Hub:
     def stop(self) -> None:
         self._stopping.set()
         self.polls.close()
+        self.feeds.close()
         self.tasks.close()
 
     def follow_log(self) -> None:
         if self.polls.wake_for_waiting_work():
             self._stopping.wait(HEAD_START_S)
         while batch := events.read_after(self._position):
+            self.feeds.note(batch)
+            self.polls.wake_hosts({it.subject for _, it in batch if it.kind is EventKind.JUDGEHOST})
             self._pushes.announce([change for _, change in batch])
             self._position = batch[-1][0]
 

@@ -3,14 +3,17 @@
 from domserver import clock
 from domserver.actions.contests import announce_phase
 from domserver.actions.judgehosts import note_concerns
-from domserver.actions.queue import LEASE, expire_leases, interrupt_verification
+from domserver.actions.queue import LEASE, MAX_INTERRUPTIONS, expire_leases, interrupt
 from domserver.auth.audience import JURY
 from domserver.live.fleet import speed_concerns
 from domserver.queries import judging
 from domserver.queries.contests import list_contests
 from domserver.storage.models.queue import Lane
+from judgehost.contract.messages import HEARTBEAT_S
 
 PATIENCE = clock.SECOND // 4  # by then an idle slot would have taken the job
+# A host hears of an interruption with its next heartbeat. Shorter jobs end as soon by themselves.
+HEARD_AFTER = int(HEARTBEAT_S * clock.SECOND) + clock.SECOND
 UNSERVED_AFTER = 15 * clock.SECOND
 # A longer gap between two ticks that worked means that the server or its database was away.
 MAX_TICK_GAP = LEASE // 2
@@ -20,6 +23,7 @@ class Timers:
     def __init__(self) -> None:
         self._last_tick = self._listening_since = clock.now()
         self._concerns: dict[str, str] | None = None
+        self._next_interruption = 0
 
     def tick(self) -> None:
         for contest in list_contests(JURY):
@@ -34,40 +38,58 @@ class Timers:
         if now - self._listening_since > LEASE and (concerns := _concerns(now)) != self._concerns:
             note_concerns(concerns)
             self._concerns = concerns
-        _make_way_for_teams(now)
+        if now >= self._next_interruption and (in_the_way := _in_the_way_of_teams(now)):
+            interrupt(in_the_way)
+            self._next_interruption = now + HEARD_AFTER
         self._last_tick = now
 
 
-def _make_way_for_teams(now: int) -> None:
-    if verifying := judging.verifying_hosts():
-        waiting = [
-            it
-            for it in judging.waiting_work()
-            if it.lane == Lane.CONTEST and it.since < now - PATIENCE
+def _in_the_way_of_teams(now: int) -> list[int]:
+    """Jobs of other lanes, on hosts for which a contest's work waits. The youngest go first."""
+    others = [it for it in judging.running_jobs() if it.lane != Lane.CONTEST]
+    others.sort(key=lambda it: (it.lane != Lane.VERIFY, -it.leased))
+    waiting = judging.waiting_work(len(others)) if others else []
+    waiting = [it for it in waiting if it.lane == Lane.CONTEST and it.since < now - PATIENCE]
+    hosts = {it.key: it for it in judging.list_judgehosts()} if waiting else {}
+    chosen: list[int] = []
+    for work in waiting:
+        suited = [
+            job.key
+            for job in others
+            if job.key not in chosen
+            and hosts[job.judgehost_id].takes(work)
+            and (job.lane == Lane.VERIFY or _should_yield(job, work, now))
         ]
-        hosts = judging.online_hosts() if waiting else {}
-        wanted = [
-            name
-            for name in verifying
-            if name in hosts and any(it.suits(hosts[name]) for it in waiting)
-        ]
-        if wanted:
-            interrupt_verification(wanted)
+        chosen += suited[: work.jobs]
+    return chosen
+
+
+def _should_yield(job: judging.RunningJob, work: judging.WaitingWork, now: int) -> bool:
+    """One that began while the contest's work waited had its rare turn, and keeps it."""
+    is_long = job.leased < now - HEARD_AFTER
+    return is_long and job.leased <= work.since and job.interruptions < MAX_INTERRUPTIONS
 
 
 def _concerns(now: int) -> dict[str, str]:
-    hosts = judging.online_hosts()
+    hosts = [it for it in judging.list_judgehosts() if it.state == "online"]
+    statuses = {it.name: it.status for it in hosts if it.status}
     unserved = (
-        _why_unserved(work)
-        for work in judging.waiting_work()
+        _why_unserved(work, any(map(work.suits, statuses.values())))
+        for work in judging.waiting_work(count_up_to=0)
         if work.language
+        and not work.is_paused
         and work.since < now - UNSERVED_AFTER
-        and not any(map(work.suits, hosts.values()))
+        and not any(host.takes(work) for host in hosts)
     )
-    return {message: message for message in unserved} | speed_concerns(hosts)
+    return {message: message for message in unserved} | speed_concerns(statuses)
 
 
-def _why_unserved(work: judging.WaitingWork) -> str:
+def _why_unserved(work: judging.WaitingWork, suits_a_host: bool) -> str:
+    if suits_a_host:
+        return (
+            f"Work in the lane {Lane(work.lane).word} waits, since the judgehosts that could "
+            "take it are drained or kept for other lanes."
+        )
     waiting = f"Submissions to {work.problem_id} in {work.contest_id} wait, since"
     if work.held_because:
         return f"{waiting} {work.held_because}."

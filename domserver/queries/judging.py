@@ -1,5 +1,6 @@
 """The queue, the judgehosts and the alerts. Teams learn only which languages hosts have."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,46 +8,50 @@ import msgspec
 from sqlalchemy import func, select
 
 from domserver import clock
+from domserver.auth.audience import JURY
+from domserver.queries.contests import ContestView, list_contests
+from domserver.storage import waiting
 from domserver.storage.base import db
-from domserver.storage.models.contests import Contest, ContestLanguage
+from domserver.storage.models.contests import Contest
 from domserver.storage.models.log import Alert
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
-from domserver.storage.models.queue import Job, Judgehost, Lane
+from domserver.storage.models.queue import IS_RUNNING, Job, Judgehost, Lane, lanes_served
 from domserver.storage.models.submissions import Submission
-from judgehost.contract.messages import LEASE_S, Claim, Heartbeat
+from domserver.storage.waiting import WaitingWork as WaitingWork
+from judgehost.contract.messages import LEASE_S, Heartbeat
+
+PRELOAD_AHEAD = 24 * clock.HOUR
+_ALL = 2**31 - 1
 
 
 @dataclass(frozen=True)
 class JudgehostView:
+    key: int
     name: str
     state: str  # online, offline or revoked
     last_seen: int | None
     status: Heartbeat | None
     busy_slots: int
+    clock_offset: int | None  # how far its clock is ahead, in milliseconds
+    free_disk_mib: int | None
+    is_drained: bool
+    kept_for: tuple[Lane, ...] | None
+
+    @property
+    def lanes(self) -> set[Lane]:
+        """Those that it gets work from just now."""
+        return lanes_served(self.is_drained or self.state != "online", self.kept_for)
+
+    def takes(self, work: WaitingWork) -> bool:
+        return work.lane in self.lanes and self.status is not None and work.suits(self.status)
 
 
-class WaitingWork(NamedTuple):
-    contest_id: str
-    problem_id: str
+class RunningJob(NamedTuple):
+    key: int
     lane: Lane
-    language: str | None  # None for a verification
-    toolchain: str | None
-    libraries: tuple[str, ...] | None
-    held_because: str | None
-    counts_instructions: bool
-    jobs: int
-    since: int
-
-    def suits(self, host: Claim | Heartbeat) -> bool:
-        """As `actions.claiming` decides it."""
-        if self.counts_instructions and not host.counts_instructions:
-            return False
-        return self.language is None or (
-            not self.held_because
-            and self.language in host.languages
-            and self.toolchain in (None, host.languages[self.language])
-            and set(self.libraries or ()) <= set(host.libraries.get(self.language, ()))
-        )
+    judgehost_id: int
+    leased: int
+    interruptions: int
 
 
 class AlertView(NamedTuple):
@@ -59,21 +64,32 @@ class AlertView(NamedTuple):
 
 
 def list_judgehosts() -> list[JudgehostView]:
-    busy = select(func.count()).where(Job.judgehost_id == Judgehost.id).scalar_subquery()
-    rows = db.session.execute(select(Judgehost.__table__, busy.label("busy")).order_by("name"))
+    busy = Counter(job.judgehost_id for job in running_jobs())
     silent_since = clock.now() - LEASE_S * clock.SECOND
     return [
         JudgehostView(
+            key=row.id,
             name=row.name,
             state="revoked"
             if row.token_hash is None
             else ("online" if (row.last_seen or 0) > silent_since else "offline"),
             last_seen=row.last_seen,
             status=row.status and msgspec.convert(row.status, Heartbeat),
-            busy_slots=row.busy,
+            busy_slots=busy[row.id],
+            clock_offset=row.clock_offset,
+            free_disk_mib=row.free_disk_mib,
+            is_drained=row.is_drained,
+            kept_for=row.kept_for,
         )
-        for row in rows
+        for row in db.session.execute(select(Judgehost.__table__).order_by("name"))
     ]
+
+
+def name_and_lanes(judgehost_id: int) -> tuple[str, set[Lane]]:
+    host = db.session.execute(
+        select(Judgehost.name, Judgehost.is_drained, Judgehost.kept_for).filter_by(id=judgehost_id)
+    ).one()
+    return host.name, lanes_served(host.is_drained, host.kept_for)
 
 
 def online_hosts() -> dict[str, Heartbeat]:
@@ -86,39 +102,33 @@ def languages_on_hosts() -> set[str]:
     return {language for status in statuses for language in (*status.languages, *status.withdrawn)}
 
 
-def verifying_hosts() -> list[str]:
-    running = (
-        select(Judgehost.name).join(Job).where(Job.lease.is_not(None), Job.lane == Lane.VERIFY)
+def running_jobs() -> list[RunningJob]:
+    running = select(Job.id, Job.lane, Job.judgehost_id, Job.leased, Job.interruptions)
+    return list(map(RunningJob._make, db.session.execute(running.where(IS_RUNNING))))
+
+
+def waiting_work(count_up_to: int = _ALL) -> list[WaitingWork]:
+    """By lane, the most urgent first. Only the counting takes longer as the queue grows."""
+    return waiting.kinds(db.session, count_up_to)
+
+
+def problems_to_preload() -> list[str]:
+    """The manifests of contests that run or start soon, the earliest first."""
+    now = clock.now()
+    return list(
+        db.session.scalars(
+            select(ProblemVersion.manifest)
+            .join(ContestProblem, ContestProblem.version_id == ProblemVersion.id)
+            .join(Contest, Contest.id == ContestProblem.contest_id)
+            .where(Contest.id.in_([it.key for it in list_contests(JURY) if _is_near(it, now)]))
+            .order_by(Contest.start, ContestProblem.ordinal)
+        )
     )
-    return list(db.session.scalars(running.distinct()))
 
 
-def waiting_work() -> list[WaitingWork]:
-    """The most urgent first."""
-    return list(map(WaitingWork._make, db.session.execute(_WAITING_WORK)))
-
-
-_KIND_OF_WORK = (
-    Contest.external_id,
-    ContestProblem.external_id,
-    Job.lane,
-    ContestLanguage.external_id,
-    func.coalesce(Job.toolchain, ContestLanguage.toolchain),
-    ContestLanguage.libraries,
-    ProblemVersion.held_because,
-    ProblemVersion.counts_instructions,
-)
-_WAITING_WORK = (
-    select(*_KIND_OF_WORK, func.count(), func.min(Job.queued))
-    .select_from(Job)
-    .join(ContestProblem, ContestProblem.id == Job.contest_problem_id)
-    .join(ProblemVersion, ContestProblem.version)
-    .join(Contest, Contest.id == ContestProblem.contest_id)
-    .outerjoin(ContestLanguage, ContestLanguage.id == Job.contest_language_id)
-    .where(Job.lease.is_(None))
-    .group_by(*_KIND_OF_WORK)
-    .order_by(Job.lane)
-)
+def _is_near(contest: ContestView, now: int) -> bool:
+    start = contest.schedule.start
+    return start is not None and start < now + PRELOAD_AHEAD and not contest.state.ended
 
 
 def oldest_renewal() -> int | None:

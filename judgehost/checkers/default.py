@@ -5,12 +5,13 @@ import operator
 from collections.abc import Iterator
 from functools import partial
 from itertools import compress
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
 
 from judgehost.checkers.long_tokens import LongToken
+from judgehost.checkers.places import Mismatch, count_before, start_of_token
 from judgehost.contract.text import printable
 from judgehost.contract.validator_flags import NUMBER, ValidatorFlags
 
@@ -26,7 +27,12 @@ _decode_floats = msgspec.json.Decoder(list[float]).decode
 Blocks = Iterator[bytes]  # none is empty
 
 
-def find_difference(answer: BinaryIO, output: BinaryIO, flags: ValidatorFlags) -> str | None:
+class Found(NamedTuple):
+    message: str
+    at: int  # how many of the compared bytes, or tokens, agree
+
+
+def find_difference(answer: BinaryIO, output: BinaryIO, flags: ValidatorFlags) -> Mismatch | None:
     """Says how the output is wrong, or returns None if it is right."""
     start = _skip_identical(answer, output)
     if start is None:
@@ -35,19 +41,29 @@ def find_difference(answer: BinaryIO, output: BinaryIO, flags: ValidatorFlags) -
     def both(table: bytes) -> tuple[Blocks, Blocks]:
         return _blocks(answer, start, table), _blocks(output, start, table)
 
+    def at_token(message: str, index: int) -> Mismatch:
+        return Mismatch(message, *(start + start_of_token(it, index) for it in both(_ALL_SPACES)))
+
     same, all_spaces = _SAME, _ALL_SPACES
     if not flags.case_sensitive:
         same, all_spaces = same.lower(), all_spaces.lower()
     if flags.absolute_tolerance is None and flags.relative_tolerance is None:
         if flags.space_change_sensitive:
-            return compare_bytes(*both(same))
-        return compare_bytes(*map(_tokens, both(all_spaces)))
-    expected, found = (_whole_tokens(_tokens(blocks)) for blocks in both(all_spaces))
-    difference = _compare_numerically(expected, found, flags)
-    if difference is None and flags.space_change_sensitive:
-        expected, found = (_squeeze(blocks, b"x", b"") for blocks in both(_ONLY_WHITESPACE))
-        return compare_bytes(expected, found) and "The whitespace differs from the answer's."
-    return difference
+            found = compare_bytes(*both(same))
+            return found and Mismatch(found.message, start + found.at, start + found.at)
+        found = compare_bytes(*map(_tokens, both(all_spaces)))
+        tokens = _tokens(_blocks(answer, start, all_spaces))
+        return found and at_token(found.message, count_before(tokens, b" ", found.at))
+    expected, given = (_whole_tokens(_tokens(blocks)) for blocks in both(all_spaces))
+    if found := _compare_numerically(expected, given, flags):
+        return at_token(*found)
+    if flags.space_change_sensitive:
+        expected, given = (_squeeze(blocks, b"x", b"") for blocks in both(_ONLY_WHITESPACE))
+        if found := compare_bytes(expected, given):
+            shape = _squeeze(_blocks(answer, start, _ONLY_WHITESPACE), b"x", b"")
+            index = count_before(shape, b"x", found.at)
+            return at_token("The whitespace differs from the answer's.", max(index - 1, 0))
+    return None
 
 
 def _skip_identical(answer: BinaryIO, output: BinaryIO) -> int | None:
@@ -109,45 +125,49 @@ def _whole_tokens(blocks: Blocks) -> Blocks:
             yield block[:cut]
 
 
-def compare_bytes(answer: Blocks, output: Blocks) -> str | None:
+def compare_bytes(answer: Blocks, output: Blocks) -> Found | None:
     expected = found = b""
+    done = 0
     while True:
         expected, found = expected or next(answer, b""), found or next(output, b"")
         size = min(len(expected), len(found))
         if size == 0:
-            return _mismatch(expected, found) if expected or found else None
+            return Found(_mismatch(expected, found), done) if expected or found else None
         if expected[:size] != found[:size]:
             at = next(index for index in range(size) if expected[index] != found[index])
-            at = max(at - _SHOWN_BYTES // 2, expected.rfind(b" ", 0, at) + 1)
-            return _mismatch(expected[at:], found[at:])
-        expected, found = expected[size:], found[size:]
+            shown = max(at - _SHOWN_BYTES // 2, expected.rfind(b" ", 0, at) + 1)
+            return Found(_mismatch(expected[shown:], found[shown:]), done + at)
+        expected, found, done = expected[size:], found[size:], done + size
 
 
-def _compare_numerically(answer: Blocks, output: Blocks, flags: ValidatorFlags) -> str | None:
+def _compare_numerically(answer: Blocks, output: Blocks, flags: ValidatorFlags) -> Found | None:
     expected = found = b""
+    done = 0
     while True:
         expected, found = expected or next(answer, b""), found or next(output, b"")
         if not expected or not found:
-            return _mismatch(expected, found) if expected or found else None
+            return Found(_mismatch(expected, found), done) if expected or found else None
         ends = [np.flatnonzero(np.frombuffer(it, np.uint8) == ord(" ")) for it in (expected, found)]
         last = min(map(len, ends)) - 1
         wanted, given = expected[: ends[0][last]], found[: ends[1][last]]
-        if difference := _compare_as_many_tokens(wanted, given, flags):
-            return difference
+        if wrong := _compare_as_many_tokens(wanted, given, flags):
+            return wrong._replace(at=done + wrong.at)
         expected, found = expected[len(wanted) + 1 :], found[len(given) + 1 :]
+        done += last + 1
 
 
-def _compare_as_many_tokens(expected: bytes, found: bytes, flags: ValidatorFlags) -> str | None:
+def _compare_as_many_tokens(expected: bytes, found: bytes, flags: ValidatorFlags) -> Found | None:
     if expected == found or _all_plainly_close(expected, found, flags):
         return None
     # Words among the numbers are mostly identical, and without them the fast path may apply.
     wanted, given = expected.split(b" "), found.split(b" ")
     differs = list(map(operator.ne, wanted, given))
-    wanted, given = list(compress(wanted, differs)), list(compress(given, differs))
-    if _all_plainly_close(b" ".join(wanted), b" ".join(given), flags):
+    expected, found = (b" ".join(compress(it, differs)) for it in (wanted, given))
+    if _all_plainly_close(expected, found, flags):
         return None
-    wrong = (pair for pair in zip(wanted, given, strict=True) if not _is_close(*pair, flags))
-    return next((_mismatch(*pair) for pair in wrong), None)
+    places = compress(range(len(differs)), differs)
+    wrong = (at for at in places if not _is_close(wanted[at], given[at], flags))
+    return next((Found(_mismatch(wanted[at], given[at]), at) for at in wrong), None)
 
 
 def _all_plainly_close(expected: bytes, found: bytes, flags: ValidatorFlags) -> bool:

@@ -13,8 +13,9 @@ from judgehost.checkers.jury import JuryBox, JuryProgram, open_jury_box
 from judgehost.checkers.plain import exact_difference, white_difference
 from judgehost.checkers.rulings import Ruling, read_ruling
 from judgehost.context import Context
+from judgehost.contract.messages import Difference
 from judgehost.contract.problem import Problem, TestCase
-from judgehost.contract.validator_flags import parse_validator_flags
+from judgehost.contract.validator_flags import ValidatorFlags, parse_validator_flags
 from judgehost.contract.verdicts import Verdict
 
 
@@ -44,21 +45,31 @@ class OutputChecker:
 
     def check(self, given: Pass, output: Path) -> Ruling:
         if not self._validators:
-            difference = self._compare(given.test, output)
-            return Ruling(Verdict.AC) if difference is None else Ruling(Verdict.WA, difference)
+            return self._compare(given.test, output)
         for validator in self._validators:
             ruling = self._ask(validator, given, output)
             if ruling.verdict is not Verdict.AC:
-                break
+                return ruling._replace(difference=self._first_other_token(given.test, output))
         return ruling
 
-    def _compare(self, test: TestCase, output: Path) -> str | None:
+    def _compare(self, test: TestCase, output: Path) -> Ruling:
         with self._fetch(test.answer).open("rb") as expected, output.open("rb") as found:
             if self._problem.comparison == "exact":
-                return exact_difference(expected, found)
-            if self._problem.comparison == "white-diff":
-                return white_difference(expected, found)
-            return find_difference(expected, found, parse_validator_flags(test.validator_args))
+                wrong = exact_difference(expected, found)
+            elif self._problem.comparison == "white-diff":
+                wrong = white_difference(expected, found)
+            else:
+                wrong = find_difference(expected, found, parse_validator_flags(test.validator_args))
+            if wrong is None:
+                return Ruling(Verdict.AC)
+            return Ruling(Verdict.WA, wrong.message, difference=wrong.quoted(expected, found))
+
+    def _first_other_token(self, test: TestCase, output: Path) -> Difference | None:
+        if self._problem.interactor:  # then the output is not the submission's
+            return None
+        with self._fetch(test.answer).open("rb") as expected, output.open("rb") as found:
+            wrong = find_difference(expected, found, ValidatorFlags(case_sensitive=True))
+            return wrong and wrong.quoted(expected, found)
 
     def _ask(self, box: JuryBox, given: Pass, output: Path) -> Ruling:
         test_input, answer, options = show_test(box, given, self._fetch)

@@ -6,21 +6,27 @@ from functools import partial
 from typing import BinaryIO
 
 from judgehost.checkers.default import BLOCK_BYTES, compare_bytes
+from judgehost.checkers.places import Mismatch, count_before, start_of_line
 
 _ALL_SPACES = bytes.maketrans(b"\t\v\f\r", b"    ")
 _SPACES = re.compile(rb"  +")
 
 
-def exact_difference(answer: BinaryIO, output: BinaryIO) -> str | None:
-    return compare_bytes(_blocks(answer), _blocks(output))
+def exact_difference(answer: BinaryIO, output: BinaryIO) -> Mismatch | None:
+    found = compare_bytes(_blocks(answer), _blocks(output))
+    return found and Mismatch(found.message, found.at, found.at)
 
 
-def white_difference(answer: BinaryIO, output: BinaryIO) -> str | None:
+def white_difference(answer: BinaryIO, output: BinaryIO) -> Mismatch | None:
     """Line by line. The amount of space within a line, and blank lines at the end, are ignored."""
-    return compare_bytes(_tidy_lines(answer), _tidy_lines(output))
+    if not (found := compare_bytes(_tidy_lines(answer), _tidy_lines(output))):
+        return None
+    line = count_before(_tidy_lines(answer), b"\n", found.at)
+    return Mismatch(found.message, start_of_line(answer, line), start_of_line(output, line))
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    file.seek(0)
     return iter(partial(file.read, BLOCK_BYTES), b"")
 
 

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from judgehost.checkers.jury import Reply, excerpt
+from judgehost.contract.messages import Difference
 from judgehost.contract.problem import Convention, Problem
 from judgehost.contract.validator_flags import NUMBER
 from judgehost.contract.verdicts import Verdict
@@ -33,6 +34,7 @@ class Ruling(NamedTuple):
     score: Decimal | None = None
     fraction: Decimal | None = None
     feedback: Mapping[str, bytes] = MappingProxyType({})  # an ICPC validator's, for the next pass
+    difference: Difference | None = None
 
 
 def read_ruling(convention: Convention, reply: Reply, problem: Problem) -> Ruling:

@@ -1,6 +1,7 @@
 """The JSON bodies of the judgehost API. docs/judgehost-api.md describes the calls."""
 
 from decimal import Decimal
+from enum import StrEnum
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -11,7 +12,7 @@ from judgehost.contract.verification import Verification
 
 API_PATH = "/api/judgehost"
 PROTOCOL_HEADER = "Juryroom-Protocol"
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 
 HEARTBEAT_S = 2.0
 LEASE_S = 10.0
@@ -20,9 +21,12 @@ LONG_POLL_S = 20.0
 MAX_REPORT_BYTES = 32 << 20
 MAX_COMPILE_OUTPUT_BYTES = 64 << 10
 MAX_EXCERPT_BYTES = 2 << 10
+MAX_RUN_OUTPUT_BYTES = 32 << 10  # of each stream, in a test run
+MAX_CACHED_PROBLEMS = 64
 
 Name = Annotated[str, Meta(max_length=200)]
 Seconds = Annotated[float, Meta(ge=0, le=1e6)]
+Process = Annotated[str, Meta(pattern=r"^[0-9a-f]{0,32}\Z")]  # new at each start of a daemon
 Kibibytes = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
@@ -47,8 +51,25 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     memory_kib: Kibibytes
 
 
+class Excerpt(Struct, frozen=True):
+    """A few lines on either side of a place in a file. An ellipsis marks a line that was cut."""
+
+    line: int  # of the place, from 1
+    before: str
+    after: str
+
+    @property
+    def first_line(self) -> int:
+        return self.line - self.before.count("\n")
+
+
+class Difference(Struct, frozen=True):
+    output: Excerpt
+    answer: Excerpt
+
+
 class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """For the jury alone. The texts are excerpts, and the outputs come only with a failed test."""
+    """For the jury alone. Texts are excerpts. Outputs come only with a failure or a test run."""
 
     name: str
     verdict: Verdict
@@ -64,6 +85,7 @@ class TestResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     score: Decimal | None = None
     fraction: Decimal | None = None
     was_stopped: bool = False  # a TLE that would have taken longer than it shows
+    difference: Difference | None = None  # of a WA: the first between output and answer
 
 
 class GroupResult(Struct, frozen=True):
@@ -94,13 +116,17 @@ class Released(Struct, frozen=True, tag="released"):
     """The host is stopping, and hands the job back. It uses no try."""
 
 
+class Screened(Struct, frozen=True, tag="screened"):
+    """The samples decided nothing, so the job goes back to its place in the queue."""
+
+
 class Verified(Struct, frozen=True, tag="verified"):
     """The answer to a `VerifyTask`, also when the problem turned out not to be sound."""
 
     verification: Verification
 
 
-Report = Judged | Verified | Failed | Released
+Report = Judged | Screened | Verified | Failed | Released
 
 
 class Claim(Struct, frozen=True):
@@ -108,6 +134,18 @@ class Claim(Struct, frozen=True):
     counts_instructions: bool = False  # only such a host gets problems that are limited by them
     libraries: dict[Name, tuple[Name, ...]] = {}  # what it could provide, by language id
     wait_s: Annotated[float, Meta(ge=0, le=LONG_POLL_S)] = LONG_POLL_S  # for work, at most
+    # The problems whose data it has, by the SHA-256 of their description.
+    cached: Annotated[frozenset[Name], Meta(max_length=MAX_CACHED_PROBLEMS)] = frozenset()
+    process: Process = ""
+
+
+class Scope(StrEnum):
+    """Which tests a task runs."""
+
+    NEEDED = "needed"
+    ALL = "all"
+    SCREENING = "screening"  # the samples that come first; `Screened` if more are needed
+    TEST_RUN = "test_run"  # those of `runs.plan_run`
 
 
 class Task(Struct, frozen=True, kw_only=True, tag="judge"):
@@ -115,6 +153,8 @@ class Task(Struct, frozen=True, kw_only=True, tag="judge"):
     title: str  # for the host's log
     problem: Blob  # the JSON of a Problem
     solution: Solution
+    scope: Scope = Scope.NEEDED
+    own_input: bytes | None = None  # of a test run
 
 
 class VerifyTask(Struct, frozen=True, kw_only=True, tag="verify"):
@@ -146,7 +186,15 @@ class Heartbeat(Struct, frozen=True, kw_only=True):
     calibration: Calibration | None = None  # None until the host has been idle for long enough
     libraries: dict[Name, tuple[Name, ...]] = {}  # as in a Claim
     startup_s: dict[Name, Seconds] = {}  # the CPU time that is not charged, by language id
+    untuned: tuple[Name, ...] = ()  # the topics that `judgehost tune` would change
+    process: Process = ""
+    # The rest changes all the time.
+    tests_done: dict[Name, Annotated[int, Meta(ge=0, lt=2**31)]] = {}  # by lease, once compiled
+    clock_ms: Annotated[int, Meta(ge=0, lt=2**53)] | None = None  # since 1970
+    free_disk_mib: Annotated[int, Meta(ge=0, lt=2**31)] | None = None
 
 
 class HeartbeatReply(Struct, frozen=True):
     lost_leases: tuple[str, ...]
+    name: str = ""  # the host's
+    lanes: tuple[str, ...] | None = None  # those that it serves; none if it is drained

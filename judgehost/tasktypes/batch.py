@@ -7,7 +7,6 @@ from judgehost.cache import load_into_memory
 from judgehost.checkers.outputs import OutputChecker, Pass
 from judgehost.checkers.rulings import Ruling
 from judgehost.context import Context
-from judgehost.contract.messages import MAX_EXCERPT_BYTES
 from judgehost.contract.verdicts import Verdict
 from judgehost.sandbox.capture import NO_INPUT, Sink, capture
 from judgehost.tasktypes.interface import Played
@@ -21,14 +20,15 @@ class Batch:
     checker: OutputChecker
 
     def play(self, given: Pass) -> Played:
-        problem = self.submission.assignment.problem
+        assignment = self.submission.assignment
+        problem = assignment.problem
         load_into_memory(given.input)
         launch, stderr = self.submission.launch(given.test, self._named_files(given))
         output = self.context.folder / "output"
         output.unlink(missing_ok=True)
         with output.open("xb") as file:
             output.chmod(0o444)
-            stdout = Sink(MAX_EXCERPT_BYTES, file)
+            stdout = Sink(assignment.kept_bytes, file)
             captured = capture(
                 launch.box,
                 launch.command,
@@ -41,6 +41,8 @@ class Batch:
             )
         captured, receipt = self.submission.conclude(captured, stderr, stdout.size)
         rule = partial(self.checker.check, given, output)
+        if assignment.test_run and given.test.name in assignment.test_run.unchecked:
+            rule = partial(Ruling, Verdict.AC)
         if problem.output_file and not receipt.is_delivered:
             rule = partial(Ruling, Verdict.WA, f"The program left no file {problem.output_file}.")
         return Played(captured, rule, stdout.head, receipt.errors)

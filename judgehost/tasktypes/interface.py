@@ -8,7 +8,9 @@ from judgehost.cache import Fetch
 from judgehost.checkers.jury import JuryProgram
 from judgehost.checkers.outputs import Pass
 from judgehost.checkers.rulings import Ruling
+from judgehost.contract.messages import MAX_EXCERPT_BYTES, MAX_RUN_OUTPUT_BYTES
 from judgehost.contract.problem import Problem, TestCase
+from judgehost.contract.runs import RunPlan
 from judgehost.programs.building import Executable
 from judgehost.sandbox.capture import Captured
 from judgehost.timing import Attempt
@@ -22,6 +24,12 @@ class Assignment(NamedTuple):
     validators: Sequence[JuryProgram]
     peer: JuryProgram | None  # the interactor or the manager
     fetch: Fetch
+    test_run: RunPlan | None = None
+
+    @property
+    def kept_bytes(self) -> int:
+        """Of each of the submission's streams."""
+        return MAX_RUN_OUTPUT_BYTES if self.test_run else MAX_EXCERPT_BYTES
 
     @property
     def shown_to_validators(self) -> Path | None:

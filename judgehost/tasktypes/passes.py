@@ -4,13 +4,14 @@ import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from judgehost.checkers.jury import JuryError, excerpt
+from judgehost.checkers.jury import JuryError
 from judgehost.checkers.outputs import Pass
 from judgehost.checkers.rulings import NEXT_INPUT, Ruling
 from judgehost.context import Context
 from judgehost.contract.grading import run_verdict
 from judgehost.contract.messages import TestResult
 from judgehost.contract.problem import TestCase
+from judgehost.contract.text import printable
 from judgehost.contract.verdicts import Verdict
 from judgehost.porter import write_for_boxes
 from judgehost.sandbox.capture import describe_status
@@ -101,7 +102,7 @@ class Passes:
         """Limits apply to each pass, so it shows the most that one of them used."""
         outcomes, last = [it.captured.outcome for it in runs], runs[-1]
         slowest = max(outcomes, key=lambda it: it.cpu_s)
-        failed = ruling.verdict is not Verdict.AC
+        shows = ruling.verdict is not Verdict.AC or self.assignment.test_run
         was_stopped = self._is_late(last) or slowest.cpu_s >= self.clock.cpu_kill_s
         return TestResult(
             name=test.name,
@@ -111,8 +112,9 @@ class Passes:
             memory_kib=max(it.memory_kib for it in outcomes),
             instructions=slowest.instructions,
             message=ruling.message,
-            output=excerpt(last.output) if failed else "",
-            error_output=excerpt(last.errors) if failed else "",
+            output=printable(last.output, self.assignment.kept_bytes) if shows else "",
+            error_output=printable(last.errors, self.assignment.kept_bytes) if shows else "",
+            difference=ruling.difference,
             score=ruling.score,
             fraction=ruling.fraction,
             was_stopped=was_stopped and ruling.verdict is Verdict.TLE,

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from judgehost import porter
 from judgehost.context import Context
-from judgehost.contract.messages import MAX_EXCERPT_BYTES
 from judgehost.contract.problem import Problem, TestCase
 from judgehost.folders import place_in
 from judgehost.porter import Launch, Porter, Receipt, ReceiptSink
@@ -40,8 +39,9 @@ class SubmissionBox:
         """The sink is for its stderr. `options` are the porter's."""
         problem, limits = self.assignment.problem, self.clock.kill_limits(waiting_s)
         command, output_bytes = [*self.command, *arguments, *test.args], limits.file_mib << 20
+        kept_bytes = self.assignment.kept_bytes
         if not self.porter:
-            return Launch(self.box, command, limits, output_bytes), Sink(MAX_EXCERPT_BYTES)
+            return Launch(self.box, command, limits, output_bytes), Sink(kept_bytes)
         if self.program:
             self._lay_out(self.program, test)
         copied = test.files if problem.allow_file_writing else ()
@@ -54,7 +54,7 @@ class SubmissionBox:
             memory_mib=limits.memory_mib + room_mib, file_mib=max(limits.file_mib, room_mib)
         )
         launch = Launch(self.box, command, limits, output_bytes + porter.OVERHEAD_BYTES)
-        return launch, ReceiptSink(MAX_EXCERPT_BYTES + 1)
+        return launch, ReceiptSink(kept_bytes + 1)
 
     def conclude(
         self, captured: Captured, errors: Sink, output_size: int

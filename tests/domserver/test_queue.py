@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
-from domserver.actions.claiming import claim
+from domserver.actions.claiming import Claimant, claim
 from domserver.actions.judgehosts import revoke_judgehost
 from domserver.live.timers import Timers
 from domserver.queries.judging import list_alerts
@@ -65,7 +65,9 @@ def test_a_silent_hosts_work_goes_to_another_and_its_late_report_changes_nothing
 
 def test_a_host_that_may_be_gone_cannot_use_up_a_jobs_tries(site):
     def claim_after_waiting():
-        return site.call(claim, 1, messages.Claim(site.host.languages), after_waiting=True)
+        return site.call(
+            claim, Claimant(1, messages.Claim(site.host.languages), True), site.hub.rota
+        )
 
     site.host.heartbeat()
     site.submit("team1", at=1)

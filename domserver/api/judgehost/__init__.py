@@ -9,6 +9,8 @@ from domserver.api.responses import json_body, json_response
 from domserver.auth.guards import Access, allow, judgehost_id
 from domserver.errors import RefusedError
 from domserver.live.hub import current_hub
+from domserver.live.polls import Poll
+from domserver.queries import judging
 from domserver.runtime import IS_CONNECTED
 from domserver.storage.base import db
 from domserver.storage.store import current_store
@@ -36,26 +38,33 @@ def check_protocol() -> None:
 @blueprint.post("/heartbeat")
 @allow(Access.JUDGEHOSTS)
 def heartbeat() -> Response:
-    lost = judgehosts.record_heartbeat(judgehost_id(), json_body(messages.Heartbeat))
-    return json_response(messages.HeartbeatReply(tuple(lost)))
+    return json_response(judgehosts.record_heartbeat(judgehost_id(), json_body(messages.Heartbeat)))
 
 
 @blueprint.post("/claim")
 @allow(Access.JUDGEHOSTS)
 def claim() -> Response:
-    offer = json_body(messages.Claim)
-    polls = current_hub().polls
+    offer, hub = json_body(messages.Claim), current_hub()
+    claimant = claiming.Claimant(judgehost_id(), offer)
     # Opened first, so that work which comes in between is not missed.
-    with polls.open(offer) as woken:
-        task = claiming.claim(judgehost_id(), offer)
+    with hub.polls.open(Poll(judgehost_id(), offer)) as poll:
+        task = claiming.claim(claimant, hub.rota)
         if task is None:
-            is_woken = woken.wait(min(offer.wait_s, messages.LONG_POLL_S))
-            if is_woken and polls.is_open and request.environ.get(IS_CONNECTED, bool)():
-                task = claiming.claim(judgehost_id(), offer, after_waiting=True)
+            poll.host_name, poll.lanes = judging.name_and_lanes(judgehost_id())
+            db.session.close()
+            is_woken = poll.woken.wait(min(offer.wait_s, messages.LONG_POLL_S))
+            if is_woken and hub.polls.is_open and request.environ.get(IS_CONNECTED, bool)():
+                task = claiming.claim(claimant._replace(has_waited=True), hub.rota)
             return json_response(task) if task else Response(status=204)
-    if woken.is_set():
-        polls.wake_for_waiting_work()  # the call may have been for another job
+    if poll.woken.is_set():
+        hub.polls.wake_for_waiting_work()  # the call may have been for another job
     return json_response(task)
+
+
+@blueprint.get("/preload")
+@allow(Access.JUDGEHOSTS)
+def preload() -> Response:
+    return json_response(list(map(claiming.stored_blob, judging.problems_to_preload())))
 
 
 @blueprint.post("/leases/<lease>/report")

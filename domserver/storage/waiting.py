@@ -1,0 +1,131 @@
+"""What waits in the queue, read from its indexes. Both actions and queries ask."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Executable, Select, bindparam, func, null, select, union_all
+from sqlalchemy.orm import Session, aliased, scoped_session
+
+from domserver.storage.models.contests import Contest, ContestLanguage
+from domserver.storage.models.problems import ContestProblem, ProblemVersion
+from domserver.storage.models.queue import Job, Lane
+from judgehost.contract.messages import Claim, Heartbeat
+
+FRONT = 8  # how many jobs of a lane a claim chooses from
+AnySession = Session | scoped_session[Any]
+
+
+class WaitingWork(NamedTuple):
+    """Jobs of one kind, as the first of them shows."""
+
+    contest_id: str
+    problem_id: str
+    lane: Lane
+    language: str | None  # None for a verification
+    toolchain: str | None
+    libraries: tuple[str, ...] | None
+    held_because: str | None
+    is_paused: bool
+    counts_instructions: bool
+    manifest: str
+    kind: str
+    job_id: int
+    since: int
+    due: int
+    avoids_id: int | None
+    avoids_until: int | None
+    jobs: int  # None where it was not counted
+
+    def suits(self, host: Claim | Heartbeat) -> bool:
+        if self.counts_instructions and not host.counts_instructions:
+            return False
+        return self.language is None or (
+            not self.held_because
+            and not self.is_paused
+            and self.language in host.languages
+            and self.toolchain in (None, host.languages[self.language])
+            and set(self.libraries or ()) <= set(host.libraries.get(self.language, ()))
+        )
+
+    def avoids(self, judgehost_id: int, now: int) -> bool:
+        return self.avoids_id == judgehost_id and now < (self.avoids_until or 0)
+
+
+def fronts(session: AnySession) -> list[WaitingWork]:
+    """The first jobs of each lane, one by one."""
+    return _in_order(session, _FRONTS, {})
+
+
+def kinds(session: AnySession, count_up_to: int) -> list[WaitingWork]:
+    """All that waits. The cost grows with the kinds and the count, not with the queue."""
+    return _in_order(session, _KINDS, {"count_up_to": count_up_to})
+
+
+def unscreened(session: AnySession, lane: Lane, due_after: int) -> list[WaitingWork]:
+    return _in_order(session, _UNSCREENED, {"lane": lane, "due_after": due_after})
+
+
+def first_jobs(*conditions: ColumnElement[bool], count: Any) -> Select[Any]:
+    """Their keys. The conditions must fix the first column of one of the queue's indexes."""
+    waiting = select(Job.id).where(Job.lease.is_(None), *conditions)
+    return waiting.order_by(Job.due, Job.id).limit(count)
+
+
+def _in_order(session: AnySession, query: Executable, given: dict[str, Any]) -> list[WaitingWork]:
+    found = map(WaitingWork._make, session.connection().execute(query, given))
+    return sorted(found, key=lambda it: (it.lane, it.due, it.job_id))
+
+
+def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
+    """Each part is a subquery, so that no planner can start from another table."""
+    columns = (Job.lane, Job.kind, Job.queued, Job.due, Job.avoids_id, Job.avoids_until)
+    needs = (Job.contest_problem_id, Job.contest_language_id, Job.toolchain)
+    counted = (null() if count is None else count).label("jobs")
+    parts = (select(it.add_columns(*columns, *needs, counted).subquery()) for it in chosen)
+    job = union_all(*parts).subquery().c
+    return (
+        select(
+            Contest.external_id,
+            ContestProblem.external_id,
+            job.lane,
+            ContestLanguage.external_id,
+            func.coalesce(job.toolchain, ContestLanguage.toolchain),
+            ContestLanguage.libraries,
+            ProblemVersion.held_because,
+            ContestProblem.paused,
+            ProblemVersion.counts_instructions,
+            ProblemVersion.manifest,
+            *(job[it] for it in ("kind", "id", "queued", "due", "avoids_id", "avoids_until")),
+            job.jobs,
+        )
+        .select_from(job.id.table)
+        # Outer joins, as SQLite then keeps to this order.
+        .outerjoin(ContestProblem, ContestProblem.id == job.contest_problem_id)
+        .outerjoin(ProblemVersion, ProblemVersion.id == ContestProblem.version_id)
+        .outerjoin(Contest, Contest.id == ContestProblem.contest_id)
+        .outerjoin(ContestLanguage, ContestLanguage.id == job.contest_language_id)
+    )
+
+
+def _each_kind() -> Executable:
+    """Steps through the index from one kind's first job to the next kind's."""
+    other, alike = aliased(Job), aliased(Job)
+
+    def first(*conditions: ColumnElement[bool]) -> Any:
+        waiting = select(other.id).where(other.lease.is_(None), *conditions)
+        return waiting.order_by(other.kind, other.due, other.id).limit(1).scalar_subquery()
+
+    heads = select(first().label("id")).cte("heads", recursive=True)
+    step = select(first(other.kind > Job.kind)).select_from(heads).join(Job, Job.id == heads.c.id)
+    heads = heads.union_all(step)
+    counted = select(alike.due).where(alike.lease.is_(None), alike.kind == Job.kind).correlate(Job)
+    counted = counted.order_by(alike.due).limit(bindparam("count_up_to"))
+    count = select(func.count()).select_from(counted.subquery()).scalar_subquery()
+    return _described([select(Job.id).where(Job.id.in_(select(heads.c.id)))], count)
+
+
+_FRONTS = _described([first_jobs(Job.lane == lane, count=FRONT) for lane in Lane])
+_KINDS = _each_kind()
+_UNSCREENED = _described(
+    [first_jobs(Job.screening == bindparam("lane"), Job.due > bindparam("due_after"), count=FRONT)]
+)

@@ -1,0 +1,106 @@
+"""Judges what the server sends: all the tests that count, or those of the task's scope."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from judgehost.cache import DamagedBlobError, Download, Fetch
+from judgehost.client import RefusedError
+from judgehost.contract.grading import Plan, grade
+from judgehost.contract.languages import all_languages
+from judgehost.contract.messages import Failed, Judged, Scope, Screened, Task, TestResult
+from judgehost.contract.problem import Blob, Problem, TestCase
+from judgehost.contract.runs import NotRunnableError, plan_run
+from judgehost.judge import Job, Judge
+from judgehost.porter import write_for_boxes
+
+log = logging.getLogger(__name__)
+
+
+class _Schedule:
+    """A plan that counts its results. A screening ends before the first secret test."""
+
+    def __init__(self, plan: Plan, only_samples: bool) -> None:
+        self.done: int | None = None  # None until the tests begin
+        self.is_wanted = plan.is_wanted
+        self._plan = plan
+        self._only_samples = only_samples
+
+    def wanted(self) -> Iterator[TestCase]:
+        self.done = self.done or 0
+        wanted = self._plan.wanted()
+        return takewhile(lambda test: test.is_sample, wanted) if self._only_samples else wanted
+
+    def record(self, result: TestResult) -> None:
+        self._plan.record(result)
+        self.done = (self.done or 0) + 1
+
+
+class Tasks:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._running: dict[str, _Schedule] = {}
+
+    def tests_done(self) -> dict[str, int]:
+        """By lease."""
+        running = self._running.copy().items()
+        return {lease: it.done for lease, it in running if it.done is not None}
+
+    def work_on(
+        self, task: Task, download: Download, cancelled: threading.Event
+    ) -> Judged | Screened | Failed:
+        """Raises CancelledError soon after `cancelled` is set."""
+        fetch: Fetch = partial(self._judge.blobs.path, download=download)
+        try:
+            problem = msgspec.json.decode(fetch(task.problem).read_bytes(), type=Problem)
+            if task.own_input is None:
+                report = self._attempt(task, problem, fetch, cancelled)
+            else:
+                with TemporaryDirectory(dir=self._judge.work) as folder:
+                    fetch = _with_file(fetch, Path(folder, "input"), task.own_input)
+                    report = self._attempt(task, problem, fetch, cancelled)
+        except NotRunnableError as error:
+            report = Failed(str(error))
+        except (RefusedError, DamagedBlobError, OSError, msgspec.DecodeError) as error:
+            report = Failed(f"cannot load the problem: {error}")
+            with suppress(KeyError):
+                self._judge.recheck(all_languages()[task.solution.language], cancelled)
+        if isinstance(report, Failed):
+            log.warning("%s: %s", task.title, report.reason)
+        return report
+
+    def _attempt(
+        self, task: Task, problem: Problem, fetch: Fetch, cancelled: threading.Event
+    ) -> Judged | Screened | Failed:
+        test_run = None
+        if task.scope is Scope.TEST_RUN:
+            test_run = plan_run(problem, task.solution.language, task.own_input)
+            problem = test_run.problem
+        plan = Plan(problem, lazy=task.scope is not Scope.ALL)
+        schedule = self._running[task.lease] = _Schedule(plan, task.scope is Scope.SCREENING)
+        try:
+            job = Job(problem, task.solution, fetch, plan, schedule, test_run=test_run)
+            report = self._judge.attempt(job, cancelled)
+        finally:
+            del self._running[task.lease]
+        if isinstance(report, Failed):
+            return report
+        if report.compiled and next(plan.wanted(), None):
+            log.info("%s: its samples decide nothing", task.title)
+            return Screened()
+        log.info("%s: %s", task.title, "done" if test_run else grade(problem, report).verdict)
+        return report
+
+
+def _with_file(fetch: Fetch, path: Path, content: bytes) -> Fetch:
+    """A team's input is of no use to anyone else, so it stays out of the cache."""
+    own = Blob.of_bytes(content)
+    write_for_boxes(path, content)
+    return lambda blob: path if blob == own else fetch(blob)
