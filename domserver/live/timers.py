@@ -17,6 +17,7 @@ HEARD_AFTER = int(HEARTBEAT_S * clock.SECOND) + clock.SECOND
 UNSERVED_AFTER = 15 * clock.SECOND
 # A longer gap between two ticks that worked means that the server or its database was away.
 MAX_TICK_GAP = LEASE // 2
+_OTHER_LANES = [it for it in Lane if it is not Lane.CONTEST]
 
 
 class Timers:
@@ -38,15 +39,16 @@ class Timers:
         if now - self._listening_since > LEASE and (concerns := _concerns(now)) != self._concerns:
             note_concerns(concerns)
             self._concerns = concerns
-        if now >= self._next_interruption and (in_the_way := _in_the_way_of_teams(now)):
+        is_soon = now < self._next_interruption  # the slots freed last time may be on their way
+        if in_the_way := _in_the_way_of_teams(now, [Lane.VERIFY] if is_soon else _OTHER_LANES):
             interrupt(in_the_way)
             self._next_interruption = now + HEARD_AFTER
         self._last_tick = now
 
 
-def _in_the_way_of_teams(now: int) -> list[int]:
+def _in_the_way_of_teams(now: int, lanes: list[Lane]) -> list[int]:
     """Jobs of other lanes, on hosts for which a contest's work waits. The youngest go first."""
-    others = [it for it in judging.running_jobs() if it.lane != Lane.CONTEST]
+    others = [it for it in judging.running_jobs() if it.lane in lanes]
     others.sort(key=lambda it: (it.lane != Lane.VERIFY, -it.leased))
     waiting = judging.waiting_work(len(others)) if others else []
     waiting = [it for it in waiting if it.lane == Lane.CONTEST and it.since < now - PATIENCE]
