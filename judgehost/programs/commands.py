@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from judgehost.contract.commands import filled_in
 from judgehost.contract.languages import Language
 from judgehost.sandbox.interface import SEARCH_PATH, SandboxError
 
-_JVM_OVERHEAD_MIB = 64
-_LARGEST_JVM_STACK_MIB = 1024
 # A toolchain is more than its commands: headers and libraries come in packages of their own.
 _PACKAGE_DATABASES = ("/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite", "/var/lib/pacman/local")
 
@@ -25,25 +24,7 @@ def expand(
     flags: Sequence[str] = (),
     entry_point: str = "",
 ) -> list[str]:
-    # A heap as large as the limit would let garbage grow until the kernel kills the program.
-    heap_mib = max(memory_mib - _JVM_OVERHEAD_MIB - memory_mib // 128, memory_mib // 2)
-    stack_mib = min(memory_mib, _LARGEST_JVM_STACK_MIB)
-    values = {
-        "entry_point": entry_point,
-        "heap_mib": heap_mib,
-        "stack_mib": stack_mib,
-        "stack_kib": stack_mib << 10,
-        "stack_bytes": stack_mib << 20,
-    }
-    command = [locate(template[0])]
-    for word in template[1:]:
-        if word == "{sources}":
-            command += [f"./{name}" for name in sources]
-        elif word == "{flags}":
-            command += [flag.format_map(values) for flag in flags]
-        else:
-            command.append(word.format_map(values))
-    return command
+    return [locate(template[0]), *filled_in(template[1:], memory_mib, sources, flags, entry_point)]
 
 
 def locate(program: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from judgehost.contract.commands import flags_at
 from judgehost.contract.languages import (
     SITE_VARIABLE,
     all_languages,
@@ -17,7 +18,6 @@ from judgehost.contract.languages import (
     read_languages,
 )
 from judgehost.contract.settings import SettingsError
-from judgehost.programs.versions import flags_for
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/languages.md").read_text()
@@ -30,7 +30,7 @@ def with_site_file(tmp_path, text):
 
 def test_the_documented_site_file_overrides_and_adds(tmp_path):
     languages = with_site_file(tmp_path, re.search(r"(?s)```yaml\n(.*?)```", PAGE)[1])
-    assert "-std=gnu++17" in flags_for(languages["cpp"], "g++ 14.2.0")
+    assert "-std=gnu++17" in flags_at(languages["cpp"], "g++ 14.2.0")
     assert languages["cpp"].prebuilt == all_languages()["cpp"].prebuilt
     assert list(languages) == [*all_languages(), "bash"]
     assert languages["bash"].has_runtime is True
@@ -111,5 +111,5 @@ def test_guess_stays_among_those_allowed():
     ],
 )
 def test_flags_fit_the_version(version, standard):
-    flags = flags_for(all_languages()["cpp"], version)
+    flags = flags_at(all_languages()["cpp"], version)
     assert [it for it in flags if it.startswith("-std")][-1] == standard
