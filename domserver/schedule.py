@@ -45,7 +45,7 @@ class Schedule:
 
     @property
     def end(self) -> int | None:
-        return self._instant_at(self.duration)
+        return self.instant_at(self.duration)
 
     @property
     def freeze(self) -> int | None:
@@ -55,7 +55,7 @@ class Schedule:
     def planned_freeze(self) -> int | None:
         if not self.freeze_duration:
             return None
-        return self._instant_at(max(0, self.duration - self.freeze_duration))
+        return self.instant_at(max(0, self.duration - self.freeze_duration))
 
     @property
     def last_end(self) -> int | None:
@@ -82,7 +82,7 @@ class Schedule:
             last_window_end=None,
         )
 
-    def _instant_at(self, contest_time: int) -> int | None:
+    def instant_at(self, contest_time: int) -> int | None:
         if self.start is None:
             return None
         instant = self.start + contest_time

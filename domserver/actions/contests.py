@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from domserver.actions import action
+from domserver.actions.publishing import release_unheld
 from domserver.errors import ConflictError
 from domserver.storage.models.contests import Contest
 from domserver.storage.models.log import EventKind
@@ -67,6 +68,7 @@ def set_options(tx: Transaction, contest_id: int, values: Mapping[str, Any]) -> 
     if changed:
         contest.options = msgspec.structs.replace(contest.options, **values)
         log_contest(tx, contest)
+        release_unheld(tx, contest)
         said = (f"{name}={values[name]}" for name in sorted(changed))
         tx.audit(contest_id, f"Set {', '.join(said)}")
 

@@ -1,6 +1,5 @@
 """Commands that change what counts in a contest."""
 
-from typing import Any
 
 import click
 
@@ -39,17 +38,4 @@ def outage(contest_id: str, begin: int, end: int | None, undo: bool) -> None:
                 click.echo("The freeze has begun, and stays. `release-freeze` moves it.", err=True)
 
 
-@click.command()
-@click.argument("contest_id", metavar="CONTEST")
-@click.option("--problem", metavar="ID")
-@click.option("--team", metavar="ID")
-@click.option("--language", metavar="ID")
-@click.option("--verdict", metavar="ID", help="The current one, such as WA.")
-@click.option("--submission", "number", type=click.IntRange(1, 2**31 - 1), metavar="NUMBER")
-@click.confirmation_option(prompt="New verdicts count as soon as they come. Judge again?")
-def rejudge(contest_id: str, **selection: Any) -> None:
-    """Judge the matching submissions again, on their problem's newest version."""
-    from domserver.actions import rejudging
-
-    with opened_contest(contest_id) as contest:
-        click.echo(rejudging.rejudge(contest.key, rejudging.Selection(**selection)))
+rejudge = click.Command("rejudge", hidden=True)

@@ -1,19 +1,22 @@
 """Arguments that several commands share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
+from domserver.formats.standings_text import parse_scores
 from domserver.formats.times import parse_instant, parse_span
 
+T = TypeVar("T")
 
-class _Parsed(click.ParamType[int]):
-    def __init__(self, name: str, parse: Callable[[Any], int]) -> None:
+
+class _Parsed(click.ParamType[T]):
+    def __init__(self, name: str, parse: Callable[[Any], T]) -> None:
         self.name = name
         self._parse = parse
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> T:
         try:
             return self._parse(value)
         except ValueError as error:
@@ -22,5 +25,25 @@ class _Parsed(click.ParamType[int]):
 
 INSTANT = _Parsed("time", parse_instant)
 SPAN = _Parsed("h:mm:ss", parse_span)
+SCORES = _Parsed("scores", parse_scores)
+NUMBER = click.IntRange(1, 2**31 - 1)
 
 undo_option = click.option("--undo", is_flag=True, help="Take it back.")
+
+
+def selection_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The fields of `storage.selection.Selection`."""
+    options = (
+        click.option("--problem", metavar="ID"),
+        click.option("--team", metavar="ID"),
+        click.option("--language", metavar="ID"),
+        click.option("--verdict", metavar="ID", help="Such as WA; or REJECTED, or PENDING."),
+        click.option("--judgehost", metavar="NAME"),
+        click.option("--only", "mark", type=click.Choice(["outdated", "overridden", "ignored"])),
+        click.option("--from", "since", type=SPAN, help="On the contest's clock."),
+        click.option("--before", "until", type=SPAN),
+        click.option("--submission", "number", type=NUMBER, metavar="NUMBER"),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

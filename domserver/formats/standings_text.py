@@ -7,6 +7,7 @@ from domserver.clock import MINUTE
 from domserver.formats.times import format_span
 from domserver.options import Options
 from domserver.scoring.attempts import Cell, Total
+from judgehost.contract import values
 
 
 class CellText(NamedTuple):
@@ -22,6 +23,11 @@ _SIGNS = {"first": "★", "solved": "✓", "partial": "◐", "tried": "✗", "pe
 
 def score_text(score: Decimal) -> str:
     return f"{score.normalize():f}"
+
+
+def parse_scores(written: str) -> tuple[Decimal, ...]:
+    """With spaces between them. A comma alone could be a decimal point."""
+    return tuple(values.points(word.rstrip(",;")) for word in written.split())
 
 
 def time_text(options: Options, span: int) -> str:

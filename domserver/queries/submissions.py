@@ -1,7 +1,7 @@
 """Submissions, with the results that the audience may see."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from domserver.scoring.judgement_types import JudgementType
 from domserver.storage.base import db
 from domserver.storage.models.submissions import Judgement, Submission
 from domserver.storage.models.teams import Participation
+from domserver.storage.selection import Selection
 from domserver.storage.unfinished import in_time
 
 
@@ -60,6 +61,7 @@ def list_submissions(
     newest: int | None = None,
     after: int | None = None,
     oldest: int | None = None,
+    selection: Selection | None = None,
 ) -> list[SubmissionView]:
     """In order of number, at most `oldest`. Or, with `newest`, that many from the latest down."""
     query = _views(contest, audience, contest.state)
@@ -69,6 +71,8 @@ def list_submissions(
         query = query.where(Submission.id.in_(keys))
     if before is not None:
         query = query.where(Submission.number < before)
+    if selection:
+        query = query.where(*selection.conditions(contest.key, contest.schedule))
     if after is not None:
         query = query.where(Submission.number > after)
     for column, value in (
@@ -130,11 +134,13 @@ def list_attempts(
         query = query.where(Submission.id.in_(keys))
     if only_open:
         query = query.where(visibility.is_open_to(audience))
+    return attempts_of(contest, db.session.connection().execute(query))
+
+
+def attempts_of(contest: ContestView, rows: Iterable[Any]) -> Iterator[Attempt]:
     outcomes = {name: kind.outcome for name, kind in contest.judgement_types.items()}
     contest_time = contest.schedule.contest_time
-    for time, start, number, team, problem, verdict, subtasks in db.session.connection().execute(
-        query
-    ):
+    for time, start, number, team, problem, verdict, subtasks in rows:
         outcome = outcomes.get(verdict, Outcome.PENDING)
         yield Attempt(contest_time(time, start), number, team, problem, outcome, subtasks or ())
 

@@ -1,12 +1,16 @@
 """A ranking that takes one changed attempt in logarithmic time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
+from itertools import chain
+from operator import add
 from typing import Any, NamedTuple
 
 from sortedcontainers import SortedList
 
+from domserver.clock import MINUTE
 from domserver.scoring.attempts import Attempt, Cell, Outcome, Total
 from domserver.scoring.rules import Rules
 
@@ -25,6 +29,9 @@ class Statistics:
     solvers: int = 0
     judged: int = 0
     pending: int = 0
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        return Statistics(*map(add, astuple(self), astuple(other)))
 
     def add(self, cell: Cell, sign: int) -> None:
         self.solvers += sign * cell.solved
@@ -47,6 +54,7 @@ class Standings:
         self.rules = rules
         self.statistics = {problem: Statistics() for problem in rules.worth}
         self._guests = guests
+        self._timeline: Counter[tuple[int, Outcome]] | None = None
         self._place_in_ties = {team: place for place, team in enumerate(teams)}
         self._attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
         self._cells: dict[int, dict[int, Cell]] = {team: {} for team in teams}
@@ -75,6 +83,7 @@ class Standings:
         team, problem = attempt.team, attempt.problem
         if not self._counts(attempt) or attempt in self._attempts[team, problem]:
             return False
+        self._count_in_timeline(attempt)
         others = (it for it in self._attempts[team, problem] if it.number != attempt.number)
         attempts = self._attempts[team, problem] = [*others, attempt]
         old, new = self._cells[team].get(problem, Cell()), self.rules.cell(attempts)
@@ -93,6 +102,27 @@ class Standings:
         for listed in lists:
             listed.add(self._entry(team))
         return True
+
+    @contextmanager
+    def with_results(self, attempts: Iterable[Attempt]) -> Iterator[None]:
+        """Within the block, these stand in for the attempts with their numbers."""
+        replaced = []
+        try:
+            for attempt in attempts:
+                if old := self._recorded(attempt):
+                    replaced.append(old)
+                    self.record(attempt)
+            yield
+        finally:
+            for old in reversed(replaced):
+                self.record(old)
+
+    def timeline(self) -> Counter[tuple[int, Outcome]]:
+        """How many attempts have each outcome, by minute. Once asked for, it is kept current."""
+        if self._timeline is None:
+            attempts = chain.from_iterable(self._attempts.values())
+            self._timeline = Counter((it.time // MINUTE, it.outcome) for it in attempts)
+        return self._timeline
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         return (self.row_of(entry[-1]) for entry in self._listed.islice(start, stop))
@@ -115,6 +145,16 @@ class Standings:
         """By problem. Nobody is first while an earlier attempt is pending."""
         earliest = (contenders[0] for contenders in self._contenders.values() if contenders)
         return {it.problem: it for it in earliest if it.outcome is not Outcome.PENDING}
+
+    def _recorded(self, attempt: Attempt) -> Attempt | None:
+        known = self._attempts.get((attempt.team, attempt.problem), ())
+        return next((it for it in known if it.number == attempt.number), None)
+
+    def _count_in_timeline(self, attempt: Attempt) -> None:
+        if self._timeline is not None:
+            if old := self._recorded(attempt):
+                self._timeline[old.time // MINUTE, old.outcome] -= 1
+            self._timeline[attempt.time // MINUTE, attempt.outcome] += 1
 
     def _counts(self, attempt: Attempt) -> bool:
         return attempt.team in self._cells and attempt.problem in self.statistics

@@ -58,7 +58,7 @@ def start(
 def outcome_of(task: Task) -> Outcome | None:
     """None while it has not ended. Raises RefusedError if it failed."""
     if task.state is TaskState.FAILED:
-        raise RefusedError(task.result)
+        raise RefusedError(task.result or "")
     return msgspec.json.decode(task.result, type=Outcome) if task.result else None
 
 

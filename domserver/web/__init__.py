@@ -20,6 +20,7 @@ def register(app: Flask) -> None:
     CSRFProtect(app)
     app.before_request(_check_csrf_token)
     formatting.register(app)
+    app.jinja_env.globals["zip"] = zip
     for blueprint in declared_in(__name__, "blueprint"):
         app.register_blueprint(blueprint)
 

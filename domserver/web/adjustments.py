@@ -1,35 +1,31 @@
-"""Changing what counts: options, teams, problems, outages, and rejudging."""
+"""Changing what counts: options, teams, problems, and outages."""
 
 from functools import partial
-from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from domserver.actions import adjustments, scheduling
 from domserver.actions.contests import set_options
-from domserver.actions.rejudging import Selection, rejudge
 from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.formats.times import parse_instant, parse_span
 from domserver.options import OPTION_FIELDS, choices_of, description_of, parse_option
-from domserver.queries.contests import list_languages
 from domserver.queries.problems import list_problems
 from domserver.queries.teams import adjusted_teams, list_teams
 from domserver.storage.models.teams import TeamStatus
 from domserver.web.context import (
+    NUMBER,
     done,
     form_field,
     requested_contest,
     required_field,
     show_refusals_on,
 )
-from domserver.web.submissions import NUMBER
+from domserver.web.selection import MAX_SUGGESTED_TEAMS
 from judgehost.contract import values
 
 blueprint = Blueprint("adjustments", __name__, url_prefix="/contests/<contest_id>")
-
-MAX_SUGGESTED_TEAMS = 3000
 
 
 @blueprint.get("/jury/adjust")
@@ -45,7 +41,6 @@ def _page() -> str:
         contest=contest,
         options=[(name, choices_of(name), description_of(name)) for name in OPTION_FIELDS],
         problems=list_problems(contest, JURY),
-        languages=list_languages(contest),
         teams=adjusted_teams(contest),
         some_teams=list_teams(contest, limit=MAX_SUGGESTED_TEAMS),
         statuses=list(TeamStatus),
@@ -121,20 +116,10 @@ def release_freeze(contest_id: str) -> ResponseReturnValue:
     return _done("The freeze is where the contest's times put it.")
 
 
-@blueprint.post("/rejudge")
-@allow(Access.JURY)
-def rejudge_many(contest_id: str) -> ResponseReturnValue:
-    given: dict[str, Any] = {
-        name: form_field(name, values.text) for name in ("problem", "team", "language", "verdict")
-    }
-    return _done(str(rejudge(requested_contest().key, Selection(**given))))
-
-
-@blueprint.post(f"/submissions/{NUMBER}/rejudge")
+@blueprint.post(f"/submissions/{NUMBER}/again")
 @allow(Access.JURY)
 def rejudge_one(contest_id: str, number: int) -> ResponseReturnValue:
-    rejudge(requested_contest().key, Selection(number=number))
-    return redirect(url_for("submissions.show", contest_id=contest_id, number=number), 303)
+    return redirect(url_for("rejudging.start_one", contest_id=contest_id, number=number), 307)
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -14,9 +14,17 @@ from domserver.queries.contests import ContestView, get_contest, list_contests
 
 T = TypeVar("T")
 
+MAX_NUMBER = 2**31 - 1
+NUMBER = f"<int(max={MAX_NUMBER}):number>"
+
 
 def requested_contest() -> ContestView:
     return get_contest((request.view_args or {})["contest_id"], audience())
+
+
+def page_start() -> int:
+    """For a list with the newest first: the number before which this page begins."""
+    return min(max(request.args.get("before", MAX_NUMBER, type=int), 0), MAX_NUMBER)
 
 
 def origin_contest() -> ContestView | None:
@@ -34,7 +42,8 @@ def local_address() -> str:
 
 def done(message: str, endpoint: str, **values: Any) -> ResponseReturnValue:
     """After a form. The contest of the request need not be given."""
-    flash(message)
+    if message:
+        flash(message)
     if contest_id := (request.view_args or {}).get("contest_id"):
         values.setdefault("contest_id", contest_id)
     return redirect(url_for(endpoint, **values), 303)
@@ -48,9 +57,10 @@ def show_refusals_on(blueprint: Blueprint, page: Callable[[], str], access: Acce
         if request.method == "POST" and audience().role in access.value:
             g.refusal = str(error)
             with suppress(RefusedError):
-                return page(), error.status
+                return page(), error.status, error.headers
         g.refusal = None
-        return render_template("error.html", status=error.status, message=error), error.status
+        shown = render_template("error.html", status=error.status, message=error)
+        return shown, error.status, error.headers
 
 
 def form_field(name: str, parse: Callable[[str], T]) -> T | None:

@@ -26,7 +26,7 @@ _FILTERS = ("group", "organization", "search")
 def contest_home(contest_id: str) -> ResponseReturnValue:
     contest = requested_contest()
     if audience().is_jury:
-        page = "submissions.index"
+        page = "dashboard.show"
     elif own_team(contest, audience()) or not sees_standings(contest, PUBLIC):
         page = "problems.index"
     else:

@@ -94,7 +94,18 @@ class Site:
         self._admin = self._admin or self.browser("admin")
         response = self._admin.post(f"/contests/c/{form}", **fields)
         assert response.status_code == expected, response.text.partition("<main")[2]
-        return self._admin.get(response.location) if response.location else response
+        return (
+            self._admin.get(response.location, follow_redirects=True)
+            if response.location
+            else response
+        )
+
+    def rejudge(self, *outcomes, **selection):
+        """Previews these outcomes, and applies them."""
+        preview = self.adjust("rejudge", **selection).request.path
+        for outcome in outcomes:
+            self.host.judge(outcome)
+        self.adjust(preview.removeprefix("/contests/c/"), apply=1)
 
     def browser(self, user=None, address="127.0.0.1"):
         browser = Browser(self.app, address)

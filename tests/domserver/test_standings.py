@@ -31,10 +31,7 @@ def test_a_rejudge_leaves_one_team_first(site):
     site.submit("team1", verdict="WA", at=10)
     site.submit("team2", verdict="AC", at=20)
     assert marked_first(site) == ["2"]
-    site.adjust("rejudge", problem="a")
-    assert site.verdicts() == {"1": "WA", "2": "AC"}
-    for _ in range(2):
-        site.host.judge("AC")
+    site.rejudge("AC", "AC", problem="a")
     assert marked_first(site) == site.awards()["first-to-solve-a"] == ["1"]
 
 
@@ -52,8 +49,7 @@ def test_an_early_submission_that_becomes_right_drops_the_later_penalties(site):
     for minute, verdict in ((10, "TLE"), (20, "TLE"), (30, "AC")):
         site.submit("team1", verdict=verdict, at=minute)
     assert (site.rows()["1"]["problems"][0]["num_judged"], penalties(site)["1"]) == (3, 70)
-    site.adjust("submissions/1/rejudge")
-    site.host.judge("AC")
+    site.rejudge("AC", until="0:15:00")
     assert (site.rows()["1"]["problems"][0]["num_judged"], penalties(site)["1"]) == (1, 10)
 
 
@@ -362,11 +358,22 @@ def test_after_any_course_of_events_the_live_boards_equal_a_rebuild(empty_site, 
     def team():
         return chance.choice("123")
 
+    jury = site.browser("jury")
+
+    def on_submission(form, **fields):
+        jury.post(f"/contests/c/jury/submissions/{chance.randint(1, 8)}/{form}", **fields)
+
     events = [
         *[lambda: site.submit(f"team{team()}")] * 4,
         *[lambda: leases.extend(filter(None, [site.host.claim()]))] * 6,
         *[lambda: leases and report()] * 5,
         lambda: site.adjust("rejudge"),
+        *[lambda: jury.post(f"/contests/c/jury/rejudgings/{chance.randint(1, 3)}", apply=1)] * 2,
+        lambda: jury.get(f"/contests/c/jury/rejudgings/{chance.randint(1, 3)}"),
+        lambda: on_submission("ignore", ignored=chance.random() < 0.5),
+        lambda: on_submission("override", verdict=chance.choice(["AC", "WA"]), reason="why"),
+        lambda: on_submission("override", undo=1),
+        lambda: site.adjust("jury/review/hold", holds=chance.random() < 0.3),
         lambda: site.adjust(
             "team-status", team=team(), status=chance.choice(["active", "guest", "hidden"])
         ),
@@ -382,6 +389,9 @@ def test_after_any_course_of_events_the_live_boards_equal_a_rebuild(empty_site, 
             with site.hub.scoreboards.read(contest, audience) as live:
                 assert list(live.ranking().standings.rows()) == list(
                     rebuilt.ranking().standings.rows()
+                )
+                assert (
+                    +live.ranking().standings.timeline() == rebuilt.ranking().standings.timeline()
                 )
                 assert live.awards(live.ranking()) == rebuilt.awards(rebuilt.ranking())
 
