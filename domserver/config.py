@@ -33,12 +33,13 @@ class Settings(Struct, frozen=True, kw_only=True):
             "and `X-Forwarded-Proto` headers are believed.",
         ),
     ] = 0
-    login_by_address: Annotated[
-        bool,
+    print_command: Annotated[
+        str,
         Meta(
-            description="Log a team in without a password, from the address that its account names."
+            description="A program with its arguments, such as `lp -d hall`, that reads each "
+            "printout's PDF from standard input. Without it, staff print from their page."
         ),
-    ] = False
+    ] = ""
 
     @property
     def data_folder(self) -> Path:

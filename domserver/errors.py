@@ -4,7 +4,7 @@
 class RefusedError(Exception):
     status = 400
 
-    def __init__(self, message: str, *, retry_after_s: int | None = None) -> None:
+    def __init__(self, message: object, *, retry_after_s: int | None = None) -> None:
         super().__init__(message)
         self.headers = {} if retry_after_s is None else {"Retry-After": str(retry_after_s)}
 

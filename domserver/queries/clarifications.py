@@ -44,6 +44,9 @@ class ClarificationView(NamedTuple):
     contest_time: int
 
 
+Thread = list[ClarificationView]  # a message, and the replies to it
+
+
 def list_clarifications(
     contest: ContestView,
     audience: Audience,
@@ -64,6 +67,37 @@ def list_clarifications(
         ClarificationView._make((*row, contest.schedule.contest_time(row.time)))
         for row in db.session.execute(query.limit(newest or oldest))
     ]
+
+
+def threads(
+    contest: ContestView,
+    audience: Audience,
+    size: int,
+    before: str | None = None,
+    problem: str | None = None,
+    category: str | None = None,
+) -> tuple[list[Thread], str | None]:
+    """The latest messages, each reply under its question, and `before` for the next page."""
+    chosen: list[ColumnElement[bool]] = [~Clarification.is_open] if audience.is_jury else []
+    if before:
+        known = list_clarifications(contest, audience, ids=[before])
+        chosen.append(Clarification.id < (known[0].key if known else 0))
+    if problem:
+        chosen.append(ContestProblem.external_id == problem)
+    if category:
+        chosen.append(Clarification.category == category)
+    latest = list_clarifications(contest, audience, *chosen, newest=size + 1)
+    found: dict[str, Thread] = {it.reply_to_id or it.id: [] for it in latest[:size]}
+    for it in list_clarifications(contest, audience, _in_threads(found)):
+        if it.id in found:
+            found[it.id].insert(0, it)
+        if it.reply_to_id in found:
+            found[it.reply_to_id].append(it)
+    return list(found.values()), latest[size - 1].id if len(latest) > size else None
+
+
+def thread_of(contest: ContestView, audience: Audience, first: str) -> Thread:
+    return list_clarifications(contest, audience, _in_threads([first]))
 
 
 def open_questions(
@@ -111,6 +145,10 @@ def require_askable(
     ):
         raise NotFoundError(f"The contest has no clarification {reply_to!r}.")
     return team.id
+
+
+def _in_threads(firsts: Collection[str]) -> ColumnElement[bool]:
+    return Clarification.external_id.in_(firsts) | Clarification.reply_to.in_(firsts)
 
 
 def _count(*conditions: ColumnElement[bool]) -> int:

@@ -35,6 +35,11 @@ class PrintState(StrEnum):
     DISCARDED = "discarded"
 
 
+def version_of(state: PrintState, tries: int) -> str:
+    """Whoever prints says which one they saw, so that only one of two who saw it can."""
+    return f"{state}-{tries}"
+
+
 class Printout(Base):
     """Its PDF is made from the text whenever it is wanted."""
 
