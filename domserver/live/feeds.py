@@ -9,11 +9,11 @@ from domserver.queries.submissions import teams_of
 from domserver.storage import events
 from domserver.storage.models.log import EventKind
 
-# Of each: who may read what, all else that is not about one submission, and any submission.
-ACCESS, SETUP, SUBMISSIONS = "access", "setup", "submissions"
+# The topics: who may read what; submissions and given awards; and all else.
+ACCESS, RESULTS, SETUP = "access", "results", "setup"
 
 _ACCESS_KINDS = {EventKind.ACCOUNT, EventKind.CONTEST, EventKind.TEAM}
-_UNSHOWN_KINDS = {
+UNSHOWN_KINDS = {
     EventKind.JOB,
     EventKind.JUDGEHOST,
     EventKind.ALERT,
@@ -61,10 +61,13 @@ class Feeds:
         last = batch[-1][0]
         submissions = set()
         for _, change in batch:
-            if change.submission_id and change.contest_id:
+            if change.contest_id is None and change.kind is not EventKind.ACCOUNT:
+                continue
+            if change.submission_id:
                 submissions.add(change.submission_id)
-                self._marks[change.contest_id, SUBMISSIONS] = last
-            elif change.kind not in _UNSHOWN_KINDS and not change.submission_id:
+            if change.submission_id or change.kind is EventKind.REVIEW:
+                self._marks[change.contest_id, RESULTS] = last
+            elif change.kind not in UNSHOWN_KINDS:
                 self._marks[change.contest_id, SETUP] = last
             if change.kind in _ACCESS_KINDS:
                 self._marks[change.contest_id, ACCESS] = last

@@ -11,6 +11,7 @@ def test_the_api_is_at_both_addresses(one_site):
             {
                 "id": "c",
                 "name": "Contest c",
+                "shortname": "c",
                 "formal_name": "Contest c",
                 "start_time": "2030-03-17T17:00:00.000+00:00",
                 "duration": "5:00:00.000",

@@ -1,1 +1,1 @@
-"""The CLICS Contest API, version 2023-06."""
+"""The CLICS Contest API, versions 2023-06 and 2026-01."""

@@ -1,50 +1,125 @@
-"""The collections of a contest.
+"""The collections of a contest, for both the addresses and the event feed."""
 
-Each takes the id that is asked for, if one is, so that it can fetch less. The route filters.
-"""
-
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Mapping
 
 import msgspec
 
 from domserver.api.contest import objects
+from domserver.api.contest.dialects import MAIN_GROUP
 from domserver.api.contest.objects import Json
 from domserver.auth.audience import Audience
 from domserver.live.hub import current_hub
-from domserver.queries import contests, problems, submissions, teams
+from domserver.queries import contests, problems, teams
+from domserver.queries.accounts import contest_accounts
+from domserver.queries.awards import given_awards
+from domserver.queries.clarifications import list_clarifications
 from domserver.queries.contests import ContestView
+from domserver.queries.run_results import runs_of
+from domserver.queries.submissions import SubmissionView, list_submissions
 
-Collection = Callable[[ContestView, Audience, str | None], Iterable[Json]]
+# Values that the caller will filter by, which let a collection fetch less.
+Hints = Mapping[str, str | None]
+Collection = Callable[[ContestView, Audience], list[Json]]
 
-
-def _submissions(contest: ContestView, audience: Audience, wanted: str | None) -> Iterable[Json]:
-    views = submissions.list_submissions(contest, audience, submission_id=wanted)
-    return (objects.submission(contest, view) for view in views if view.in_time)
-
-
-def _judgements(contest: ContestView, audience: Audience, wanted: str | None) -> Iterable[Json]:
-    views = submissions.list_submissions(contest, audience, judgement_id=wanted)
-    return (objects.judgement(contest, view) for view in views if view.in_time and view.verdict)
+# About how many objects are made between two chances for other requests.
+CHUNK = 400
 
 
-def _awards(contest: ContestView, audience: Audience, _wanted: str | None) -> Iterable[Json]:
+def _groups(contest: ContestView, _: Audience) -> list[Json]:
+    groups = {it.id: objects.group(it) for it in teams.list_groups(contest)}
+    groups.setdefault(MAIN_GROUP["id"], MAIN_GROUP)
+    return list(groups.values())
+
+
+def _teams(contest: ContestView, _: Audience) -> list[Json]:
+    views = teams.list_teams(contest)
+    main_ranking = min((it.ranking for it in views if it.is_listed), default=0)
+    return [objects.team(view, main_ranking) for view in views]
+
+
+def earned_awards(contest: ContestView, audience: Audience) -> list[Json]:
     with current_hub().scoreboards.read(contest, audience) as board:
         rankings = board.rankings.values()
         return [objects.award(board, it) for ranking in rankings for it in board.awards(ranking)]
 
 
-COLLECTIONS: dict[str, Collection] = {
-    "judgement-types": lambda contest, *_: msgspec.to_builtins(
+def _awards(contest: ContestView, audience: Audience) -> list[Json]:
+    given = (it._asdict() for it in given_awards(contest, audience))
+    return list({it["id"]: it for it in (*earned_awards(contest, audience), *given)}.values())
+
+
+# Each comes after those that it refers to.
+SMALL: dict[str, Collection] = {
+    "judgement-types": lambda contest, _: msgspec.to_builtins(
         list(contest.judgement_types.values())
     ),
-    "languages": lambda contest, *_: map(objects.language, contests.list_languages(contest)),
-    "problems": lambda contest, audience, _: (
+    "languages": lambda contest, _: list(map(objects.language, contests.list_languages(contest))),
+    "problems": lambda contest, audience: [
         objects.problem(contest, view) for view in problems.list_problems(contest, audience)
+    ],
+    "groups": _groups,
+    "organizations": lambda contest, _: list(
+        map(objects.organization, teams.list_organizations(contest))
     ),
-    "groups": lambda contest, *_: map(objects.group, teams.list_groups(contest)),
-    "organizations": lambda contest, *_: (it._asdict() for it in teams.list_organizations(contest)),
-    "teams": lambda contest, _, wanted: map(objects.team, teams.list_teams(contest, wanted)),
-    "submissions": _submissions,
-    "judgements": _judgements,
+    "teams": _teams,
+    "persons": lambda *asker: list(map(objects.person, teams.list_persons(*asker))),
+    "accounts": lambda *asker: list(map(objects.account, contest_accounts(*asker))),
+    "clarifications": lambda *asker: list(map(objects.clarification, list_clarifications(*asker))),
     "awards": _awards,
 }
+LARGE = ("submissions", "judgements", "runs")
+
+
+def chunk_size(contest: ContestView, audience: Audience, with_runs: bool) -> int:
+    """In submissions. A run costs about a quarter of what they do."""
+    listed = problems.list_problems(contest, audience) if with_runs and audience.is_jury else []
+    return CHUNK // (1 + max((it.test_count for it in listed), default=0) // 4) + 1
+
+
+def pages_of(
+    kind: str, contest: ContestView, audience: Audience, hints: Hints
+) -> Iterator[list[Json]]:
+    if kind in SMALL:
+        items = SMALL[kind](contest, audience)
+        yield from (items[first : first + CHUNK] for first in range(0, len(items), CHUNK))
+        return
+    for views in _submissions_for(kind, contest, audience, hints):
+        views = [view for view in views if view.in_time]
+        if kind == "submissions":
+            yield [objects.submission(contest, view) for view in views]
+        elif kind == "judgements":
+            yield [objects.judgement(contest, audience, it) for it in views if it.verdict]
+        else:
+            found = runs_of(audience, views)
+            yield [
+                run
+                for view in views
+                if view.key in found
+                for run in objects.runs(contest, view, found[view.key])
+            ]
+
+
+def _submissions_for(
+    kind: str, contest: ContestView, audience: Audience, hints: Hints
+) -> Iterator[list[SubmissionView]]:
+    if kind == "runs" and not audience.is_jury:
+        return
+    submission = hints.get("id" if kind == "submissions" else "submission_id")
+    judgement = hints.get("id" if kind == "judgements" else "judgement_id")
+    if kind == "runs" and (run := hints.get("id")):
+        yield list_submissions(contest, audience, number=_number_in(run))
+    elif kind != "runs" and submission:
+        yield list_submissions(contest, audience, submission_id=submission)
+    elif kind != "submissions" and judgement:
+        yield list_submissions(contest, audience, judgement_id=judgement)
+    else:
+        first = _number_in(hints.get("first_id") or "") if kind == "runs" else 0
+        size = chunk_size(contest, audience, with_runs=kind == "runs")
+        while views := list_submissions(contest, audience, after=first - 1, oldest=size):
+            yield views
+            first = views[-1].number + 1
+
+
+def _number_in(run_id: str) -> int:
+    is_possible = run_id.isascii() and run_id.isdecimal() and len(run_id) < 20
+    return int(run_id) // objects.RUN_IDS_PER_SUBMISSION if is_possible else 0

@@ -1,10 +1,15 @@
 """What each audience's event feed has told. All of it is derived, and made when it is read."""
 
+from typing import NamedTuple
+
 import sqlalchemy as sa
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from domserver.storage.base import Base, Key, Millis
+
+# Tokens depend on this secret. A restore deletes it, since positions would be used again.
+SECRET_NAME = "feed"
 
 
 class Feed(Base):
@@ -40,3 +45,25 @@ class FeedLine(Base):
     object_id: Mapped[str | None]
     team: Mapped[str | None]  # the id of the team whose submission it is about
     data: Mapped[bytes | None]  # JSON; None when the object has gone
+
+
+class FeedState(NamedTuple):
+    id: int
+    salt: str
+    head: int
+    live_event: int
+    setup_event: int
+    phase: str
+    written: int
+    basis: str
+    swept_to: int | None
+
+
+class Line(NamedTuple):
+    position: int
+    is_setup: bool
+    part: int
+    kind: str
+    object_id: str | None
+    team: str | None
+    data: bytes | None
