@@ -30,7 +30,7 @@ setup(
         "Flask-SocketIO>=5.5",
         "Flask-SQLAlchemy>=3.1",
         "Flask-WTF>=1.2",
-        "gunicorn>=26",
+        "gunicorn[fast]>=26",
         "httpx>=0.28",
         "Jinja2>=3.1",
         "latex2mathml>=3.77",

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from domserver.auth.actors import current_actor
+from domserver.storage.memory import look_again
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 
@@ -17,8 +18,11 @@ def action(function: Callable[Concatenate[Transaction, P], T]) -> Callable[P, T]
 
     @wraps(function)
     def commit(*args: P.args, **kwargs: P.kwargs) -> T:
-        return current_store().writer.write(
-            lambda tx: function(tx, *args, **kwargs), current_actor()
-        )
+        try:
+            return current_store().writer.write(
+                lambda tx: function(tx, *args, **kwargs), current_actor()
+            )
+        finally:
+            look_again()
 
     return commit

@@ -79,7 +79,7 @@ _STANDING = select(Judgement.override_reason).where(
 
 def _store(tx: Transaction, job: Job, **outcome: Any) -> Judgement:
     """It counts at once, unless it is a preview, is held, or comes after an override."""
-    connection, submission = tx.session.connection(), {"key": job.submission_id}
+    connection, submission = tx.connection, {"key": job.submission_id}
     contest_id, options, problem_holds = connection.execute(_HOLDING, submission).one()
     standing = connection.scalars(_STANDING, submission).all()
     replaces = not (job.rejudging_id or any(standing))
@@ -124,7 +124,7 @@ def _add_runs(
         if test.name in results and ordinal not in known
     ]
     if runs:
-        tx.session.connection().execute(insert(Run), runs)
+        tx.connection.execute(insert(Run), runs)
 
 
 def _columns_of(result: TestResult) -> dict[str, Any]:

@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, insert, select, text
+from sqlalchemy import Connection, bindparam, func, insert, select, text
 
 from domserver.storage.base import db
 from domserver.storage.models.log import Event, EventKind
 
 CHANNEL = "juryroom_events"
-_LOG_LOCK = 0x4A52_0001
+_LOCK_AND_NOTIFY = text(f"SELECT pg_advisory_xact_lock({0x4A52_0001}); NOTIFY {CHANNEL}")
+_APPEND = insert(Event)
+_LAST = select(func.max(Event.id))
+_AFTER = (
+    select(Event.id, Event.kind, Event.subject, Event.contest_id, Event.submission_id)
+    .where(Event.id > bindparam("after"))
+    .order_by(Event.id)
+    .limit(bindparam("limit"))
+)
 
 
 class Change(NamedTuple):
@@ -26,17 +34,14 @@ def append(connection: Connection, changes: Sequence[Change], time: int) -> None
     a higher id. Its holder needs no other lock, so it cannot deadlock. SQLite has one writer.
     """
     if connection.dialect.name == "postgresql":
-        connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOG_LOCK}); NOTIFY {CHANNEL}"))
-    connection.execute(insert(Event), [{**change._asdict(), "time": time} for change in changes])
+        connection.execute(_LOCK_AND_NOTIFY)
+    connection.execute(_APPEND, [{**change._asdict(), "time": time} for change in changes])
 
 
 def last_id() -> int:
-    return db.session.scalar(select(func.max(Event.id))) or 0
+    return db.session.scalar(_LAST) or 0
 
 
 def read_after(event_id: int, limit: int = 1000) -> list[tuple[int, Change]]:
-    columns = (Event.id, Event.kind, Event.subject, Event.contest_id, Event.submission_id)
-    rows = db.session.execute(
-        select(*columns).where(Event.id > event_id).order_by(Event.id).limit(limit)
-    )
+    rows = db.session.connection().execute(_AFTER, {"after": event_id, "limit": limit})
     return [(row[0], Change(*row[1:])) for row in rows]

@@ -7,7 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -33,11 +33,35 @@ class Actor(NamedTuple):
 
 
 class Transaction:
-    def __init__(self, session: Session, actor: Actor) -> None:
-        self.session = session
+    def __init__(self, connection: Connection, actor: Actor) -> None:
+        # For the busiest actions, whose statements are built once. The ORM costs them double.
+        self.connection = connection
+        self._session: Session | None = None
         self.actor = actor
         self.now = clock.now()
         self.changes: list[events.Change] = []
+
+    @property
+    def session(self) -> Session:
+        if self._session is None:
+            # On SQLite, a failure must not undo the others' work in the batch.
+            is_shared = self.connection.dialect.name == "sqlite"
+            self._session = Session(
+                self.connection,
+                join_transaction_mode="create_savepoint" if is_shared else "rollback_only",
+                expire_on_commit=False,
+            )
+        return self._session
+
+    def finish(self) -> None:
+        if self._session:
+            self._session.commit()  # the writer's own commit follows
+        if self.changes:
+            events.append(self.connection, self.changes, self.now)
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
 
     def log(
         self,
@@ -58,7 +82,7 @@ class Transaction:
 
     def insert_if_new(self, model: type[Base], **values: Any) -> bool:
         """Does nothing, even in a race, if the row would break a unique constraint."""
-        connection = self.session.connection()
+        connection = self.connection
         insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
         return (
             connection.execute(insert(model).values(values).on_conflict_do_nothing()).rowcount > 0
@@ -72,18 +96,10 @@ class Writer(ABC):
         self.log_grew = threading.Event()
 
     def write(self, work: Callable[[Transaction], T], actor: Actor | None = None) -> T:
-        def run(connection: Connection, join_mode: Any) -> tuple[T, bool]:
-            with (
-                Session(
-                    connection, join_transaction_mode=join_mode, expire_on_commit=False
-                ) as session,
-                session.begin(),
-            ):
-                transaction = Transaction(session, actor or Actor())
+        def run(connection: Connection) -> tuple[T, bool]:
+            with closing(Transaction(connection, actor or Actor())) as transaction:
                 result = work(transaction)
-                session.flush()
-                if transaction.changes:
-                    events.append(session.connection(), transaction.changes, transaction.now)
+                transaction.finish()
             return result, bool(transaction.changes)
 
         result, logged = self._commit(run)
@@ -93,16 +109,16 @@ class Writer(ABC):
         return result
 
     @abstractmethod
-    def _commit(self, run: Callable[[Connection, str], T]) -> T: ...
+    def _commit(self, run: Callable[[Connection], T]) -> T: ...
 
 
 class PostgresWriter(Writer):
-    def _commit(self, run: Callable[[Connection, str], T]) -> T:
-        with self.engine.connect() as connection:
-            return run(connection, "control_fully")
+    def _commit(self, run: Callable[[Connection], T]) -> T:
+        with self.engine.begin() as connection:
+            return run(connection)
 
 
-_Queued = tuple[Callable[[Connection, str], Any], Future[Any]]
+_Queued = tuple[Callable[[Connection], Any], Future[Any]]
 
 
 class SqliteWriter(Writer):
@@ -114,7 +130,7 @@ class SqliteWriter(Writer):
         self._turn = threading.Lock()
         self._queued: list[_Queued] = []
 
-    def _commit(self, run: Callable[[Connection, str], T]) -> T:
+    def _commit(self, run: Callable[[Connection], T]) -> T:
         outcome: Future[T] = Future()
         self._queued.append((run, outcome))
         with self._turn:
@@ -134,13 +150,16 @@ class SqliteWriter(Writer):
             driver = cast(sqlite3.Connection, connection.connection.dbapi_connection)
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             for run, outcome in batch:
+                driver.execute("SAVEPOINT work")
                 try:
-                    results.append((outcome, run(connection, "create_savepoint")))
+                    results.append((outcome, run(connection)))
                 except Exception as error:
                     # A full disk can roll back the whole transaction, not just this savepoint.
                     if not driver.in_transaction:
                         raise
+                    driver.execute("ROLLBACK TO work")
                     outcome.set_exception(error)
+                driver.execute("RELEASE work")
             self._offload(driver.commit)
         for outcome, result in results:
             outcome.set_result(result)

@@ -14,6 +14,7 @@ from domserver.formats.contest_package import open_contest_package
 from domserver.formats.sources import zip_sources
 from domserver.formats.times import format_instant
 from domserver.storage.base import db
+from domserver.storage.memory import Memory
 from judgehost.contract import messages
 from judgehost.contract.verdicts import Verdict
 from tests.packages import RIGHT_C, SCORED_TESTS, TEST_NAMES, password_of, write_contest
@@ -35,6 +36,7 @@ class Site:
 
     def close(self):
         self.app.extensions["store"].writer.engine.dispose()
+        self.app.extensions.get("memory", Memory()).close()
         self.call(lambda: db.engine.dispose())
 
     def call(self, function, *args, **kwargs):
