@@ -66,8 +66,10 @@ setup(
     ],
     extras_require={
         "languages": ["py-rattler>=0.30"],
+        "s3": ["boto3>=1.36"],
         "dev": [
             "axe-playwright-python",
+            "boto3",
             "build",
             "hypothesis",
             "import-linter>=2.18",

@@ -10,7 +10,7 @@ from domserver.actions import contests
 from domserver.auth.audience import JURY, PUBLIC, Audience
 from domserver.auth.guards import Access, allow
 from domserver.live.hub import current_hub
-from domserver.queries import review
+from domserver.queries import review, similarity
 from domserver.queries.contests import what_blocks_finalizing
 from domserver.web.ceremony import ceremony_script
 from domserver.web.context import requested_contest
@@ -38,6 +38,7 @@ def overview(contest_id: str) -> str:
         contest=contest,
         board=board,
         awards=awards,
+        open_cases=similarity.count_open_cases(contest),
         outdated=review.outdated_judgements(contest),
         blockers=what_blocks_finalizing(contest),
     )

@@ -12,6 +12,7 @@ from domserver.live.boards import Board, Ranking
 from domserver.live.hub import current_hub
 from domserver.queries.teams import own_team
 from domserver.queries.visibility import sees_standings
+from domserver.storage.models.accounts import Role
 from domserver.web.context import requested_contest
 from domserver.web.tables import table_of
 
@@ -19,6 +20,10 @@ blueprint = Blueprint("scoreboard", __name__)
 
 PAGE_SIZE = 100
 _FILTERS = ("group", "organization", "search")
+_STAFF_PAGES: dict[Role | None, str] = {
+    Role.BALLOONS: "balloons.queue",
+    Role.PRINTING: "printing.queue",
+}
 
 
 @blueprint.get("/contests/<contest_id>")
@@ -27,6 +32,8 @@ def contest_home(contest_id: str) -> ResponseReturnValue:
     contest = requested_contest()
     if audience().is_jury:
         page = "dashboard.show"
+    elif audience().role in _STAFF_PAGES:
+        page = _STAFF_PAGES[audience().role]
     elif own_team(contest, audience()) or not sees_standings(contest, PUBLIC):
         page = "problems.index"
     else:
