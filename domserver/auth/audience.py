@@ -1,8 +1,9 @@
 """Whom a query answers, or an action acts for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from domserver.storage.models.accounts import Account, Role
+from domserver.storage.models.accounts import Role
 
 
 @dataclass(frozen=True)
@@ -13,10 +14,8 @@ class Audience:
     username: str = ""
 
     @classmethod
-    def of(cls, account: Account | None) -> "Audience":
-        if account is None:
-            return PUBLIC
-        return cls(account.role, account.id, account.team_id, account.username)
+    def of(cls, found: "Identity | None") -> "Audience":
+        return found.audience if found else PUBLIC
 
     @property
     def is_jury(self) -> bool:
@@ -26,6 +25,12 @@ class Audience:
     @property
     def is_admin(self) -> bool:
         return self.role is Role.ADMIN
+
+
+class Identity(NamedTuple):
+    audience: Audience
+    password_hash: str | None
+    session_key: str
 
 
 PUBLIC = Audience()

@@ -143,10 +143,10 @@ def _basic_audience() -> Audience:
     given = request.authorization
     if given is None or given.type != "basic":
         raise _challenge("The API takes HTTP Basic authentication.")
-    account = check_password(given.username or "", given.password or "", request.remote_addr or "")
-    if account is None:
+    found = check_password(given.username or "", given.password or "", request.remote_addr or "")
+    if found is None:
         raise _challenge("Wrong username or password.")
-    return Audience.of(account)
+    return found.audience
 
 
 def _challenge(message: str) -> Unauthorized:

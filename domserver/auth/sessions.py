@@ -1,44 +1,74 @@
 """Logging in with a browser."""
 
 import secrets
+import time
+from functools import lru_cache
+from typing import Any
 
-import flask_login
-from flask import Flask, Response, current_app, request, session
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, Response, current_app, request, session
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from itsdangerous import BadData, URLSafeSerializer
 
+from domserver.auth import lookup
+from domserver.auth.addresses import team_at_address
 from domserver.auth.audience import PUBLIC, Audience
-from domserver.auth.credentials import account_with_session, check_password, login_of
-from domserver.storage.models.accounts import Account
+from domserver.auth.credentials import check_password, login_of
+from domserver.errors import ForbiddenError
+from domserver.storage.models.accounts import Role
 
 # Marks a browser that has given an account's password before. Its attempts are throttled apart
 # from its address's, so that a guesser behind the same NAT cannot even delay it.
 _DEVICE_COOKIE = "juryroom_device"
 _DEVICE_LIFETIME_S = 90 * 24 * 3600
-
-
-class _User(flask_login.UserMixin):  # type: ignore[misc]
-    def __init__(self, account: Account) -> None:
-        self.id = account.session_key
-        self.audience = Audience.of(account)
+_RECHECK_SIGNATURE_S = 3600
 
 
 class _Cookies(SecureCookieSessionInterface):
+    """Checks a cookie's signature once, and not with each of its requests."""
+
+    def __init__(self, app: Flask) -> None:
+        self._app = app
+        self._content_of = lru_cache(maxsize=100_000)(self._verify)
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        if not (cookie := request.cookies.get(self.get_cookie_name(app))):
+            return self.session_class()
+        try:
+            content = self._content_of(cookie, int(time.time()) // _RECHECK_SIGNATURE_S)
+        except BadData:
+            return self.session_class()
+        if "_flashes" in content:  # the one value that is changed in place
+            content = content | {"_flashes": list(content["_flashes"])}
+        return self.session_class(content)
+
+    def _verify(self, cookie: str, _period: int) -> Any:
+        serializer = self.get_signing_serializer(self._app)
+        assert serializer
+        return serializer.loads(cookie, int(self._app.permanent_session_lifetime.total_seconds()))
+
     def get_cookie_secure(self, app: Flask) -> bool:
         """A session that began over HTTPS is never sent without it."""
         return request.is_secure
 
 
 def init_sessions(app: Flask) -> None:
-    app.session_interface = _Cookies()
+    app.session_interface = _Cookies(app)
     app.config.update(SESSION_COOKIE_NAME="juryroom", SESSION_COOKIE_SAMESITE="Lax")
-    manager = flask_login.LoginManager(app, add_context_processor=False)
-    manager.session_protection = None
-    manager.user_loader(lambda key: (account := account_with_session(key)) and _User(account))
 
 
 def session_audience() -> Audience:
-    return getattr(flask_login.current_user, "audience", PUBLIC)
+    if not (key := session.get("account")):
+        return PUBLIC
+    if "by_address" in session:  # it lasts only while the address would log it in again
+        seated = team_at_address()
+        if not seated or seated.session_key != key:
+            return PUBLIC
+    return Audience.of(lookup.with_session(key))
+
+
+def start_session(session_key: str) -> None:
+    session.clear()
+    session["account"] = session_key
 
 
 def log_in(username: str, password: str, response: Response) -> bool:
@@ -48,14 +78,15 @@ def log_in(username: str, password: str, response: Response) -> bool:
     except BadData:
         login = device = None
     known = login == login_of(username)
-    account = check_password(username, password, device if known else request.remote_addr or "")
-    if account is None:
+    found = check_password(username, password, device if known else request.remote_addr or "")
+    if found is None:
         return False
-    session.clear()
-    flask_login.login_user(_User(account))
+    if found.audience.role is Role.READER:
+        raise ForbiddenError("This account is for the Contest API, and cannot log in to the pages.")
+    start_session(found.session_key)
     response.set_cookie(
         _DEVICE_COOKIE,
-        signer.dumps([account.login, secrets.token_hex(8)]),
+        signer.dumps([login_of(username), secrets.token_hex(8)]),
         max_age=_DEVICE_LIFETIME_S,
         path=request.path,
         httponly=True,
@@ -63,6 +94,13 @@ def log_in(username: str, password: str, response: Response) -> bool:
         samesite="Strict",
     )
     return True
+
+
+def log_in_by_address() -> None:
+    if not (seated := team_at_address()):
+        raise ForbiddenError("This computer is no team's own. Log in with your password.")
+    start_session(seated.session_key)
+    session["by_address"] = True
 
 
 def log_out() -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 
 from cachetools import TTLCache
 
@@ -17,8 +18,8 @@ MAX_WAIT_S = 15
 class ThrottledError(RefusedError):
     status = 429
 
-    def __init__(self) -> None:
-        super().__init__("Too many wrong passwords from this address. Try again in a moment.")
+    def __init__(self, what: str = "wrong passwords", when: str = "a moment") -> None:
+        super().__init__(f"Too many {what} from this address. Try again in {when}.")
 
 
 @dataclass
@@ -40,7 +41,12 @@ class Throttle:
         self._lock = threading.Lock()
 
     def is_active(self, key: Hashable) -> bool:
-        return self._guesser(key).failures > self._free_failures
+        guesser = self._known(key)
+        return guesser is not None and guesser.failures > self._free_failures
+
+    def is_idle(self, key: Hashable) -> bool:
+        guesser = self._known(key)
+        return guesser is None or not (guesser.failures or guesser.turn.locked())
 
     @contextmanager
     def turn(self, key: Hashable) -> Iterator[None]:
@@ -60,6 +66,24 @@ class Throttle:
         if self.is_active(key):
             time.sleep(self._pause_s)
 
+    def _known(self, key: Hashable) -> Guesser | None:
+        with self._lock:
+            return self._guessers.get(key)
+
     def _guesser(self, key: Hashable) -> Guesser:
         with self._lock:
             return self._guessers.setdefault(key, Guesser())
+
+
+class Quota:
+    """So many registrations from one address in a period, in each server process."""
+
+    def __init__(self, limit: int, period_s: int) -> None:
+        self._limit, self._period_s = limit, period_s
+        self._uses: TTLCache[Hashable, Iterator[int]] = TTLCache(200_000, period_s)
+        self._lock = threading.Lock()
+
+    def use(self, key: Hashable) -> None:
+        with self._lock:
+            if next(self._uses.setdefault(key, count(1))) > self._limit:
+                raise ThrottledError("registrations", f"{self._period_s // 60} minutes")

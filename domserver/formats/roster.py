@@ -111,11 +111,13 @@ def read_organization(entry: Fields) -> OrganizationRecord:
 def read_team(
     entry: Fields, groups: _Ids = None, organizations: _Ids = None, needs_id: bool = True
 ) -> TeamRecord:
+    """Without `needs_id`, either its id or its name will do."""
+
     def group_ids(value: Any) -> tuple[str, ...]:
         return tuple(map(_one_of(groups, "group"), values.words(value)))
 
     team_id = (entry.require if needs_id else entry.get)("id", identifier)
-    name = entry.require("name", values.text) or ""
+    name = (entry.get if team_id and not needs_id else entry.require)("name", values.text) or ""
     organization = entry.get("organization", values.text, "affiliation")
     short_name = entry.get("organization_short_name", values.text, "affiliation_short_name")
     country = entry.get("country", values.text, "nationality")

@@ -8,7 +8,7 @@ from typing import Any
 
 from domserver.formats import roster as readers
 from domserver.formats.listings import refuse_misspelt_keys
-from domserver.formats.roster_records import UNNUMBERED, Roster, TeamRecord
+from domserver.formats.roster_records import Roster, TeamRecord
 from domserver.formats.roster_sheets import NO_HEADER, header_of, read_sheet, rows_of_csv
 from domserver.formats.roster_tsv import read_tsv
 from domserver.formats.sheets import Row, xlsx_sheets
@@ -35,7 +35,7 @@ def read_roster_files(paths: Iterable[Path], faults: Faults) -> Roster:
                 roster.extend(part)
                 for team in part.teams or ():
                     twin = teams.setdefault(team.id, team)
-                    if twin.name != team.name and not team.id.startswith(UNNUMBERED):
+                    if twin.name and team.name and twin.name != team.name:
                         names = f"{twin.name!r} and {team.name!r}"
                         faults.add(path.name, f"the teams {names} both have the id {team.id!r}")
         except DocumentError as error:

@@ -110,7 +110,7 @@ class _Merger:
             if not team.id.startswith(UNNUMBERED):
                 named[_folded(team.name)].append(team.id)
         taken = {*self.teams, *(it.id for it in given)}
-        numbers = count(max((int(it) for it in taken if it.isdigit()), default=0) + 1)
+        numbers = count(max((int(it) for it in taken if it.isdecimal()), default=0) + 1)
         for team in given:
             if team.id.startswith(UNNUMBERED):
                 same = named[_folded(team.name)]
@@ -119,6 +119,12 @@ class _Merger:
                 same += [] if same else [str(next(numbers))]
                 self._team_ids[team.id] = same[0]
                 team = replace(team, id=same[0])
+            elif not team.name and team.id in self.teams:
+                team = replace(team, name=self.teams[team.id].name)
+            elif not team.name:
+                self._faults.add(
+                    "teams", f"there is no team {team.id!r}, and a new one needs a name"
+                )
             self.teams[team.id] = self._team(team, stored.get(team.id))
         # accounts.tsv gives a team's number, which its id may pad with zeros.
         self._team_ids |= {it.lstrip("0"): it for it in self.teams if it.isdigit()}

@@ -49,7 +49,7 @@ def header_of(rows: Iterable[Row]) -> tuple[int, int]:
     filled = ((place, row) for place, row in enumerate(rows) if any(row))
     for place, row in islice(filled, _HEADER_WITHIN):
         known = {meaning_of(str(cell)) for cell in row} - {None}
-        if known & _NAMING and len(known) > best[0]:
+        if (known & _NAMING or known > {"id"}) and len(known) > best[0]:
             best = (len(known), place)
     return best
 
@@ -162,7 +162,7 @@ class _Sheet:
         team = read_team(entry, needs_id=False)
         earlier = self.teams.setdefault(team.id, team)
         first = self._rows.setdefault(team.id, number)
-        if earlier is not team and team.name:
+        if earlier is not team and team.id != UNNUMBERED:
             pairs = zip(*map(msgspec.structs.astuple, (earlier, team)), strict=True)
             agrees = all(new is None or new == old for old, new in pairs)
             if not team.id.startswith(UNNUMBERED):

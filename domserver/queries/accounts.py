@@ -6,16 +6,22 @@ from sqlalchemy import select
 
 from domserver.auth.audience import Audience
 from domserver.auth.credentials import login_of
+from domserver.errors import NotFoundError
 from domserver.queries.contests import ContestView
+from domserver.queries.searching import Page, matches, page_of
 from domserver.storage.base import db
 from domserver.storage.models.accounts import Account, Role
 from domserver.storage.models.teams import Participation, Team
 
 
 class AccountView(NamedTuple):
+    key: int
     username: str
+    name: str | None
     role: Role
     team: str | None
+    address: str | None
+    has_password: bool
 
 
 class ContestAccount(NamedTuple):
@@ -54,6 +60,33 @@ def contest_accounts(
     return list(map(ContestAccount._make, db.session.execute(query)))
 
 
+_VIEWS = (
+    select(Account.id, Account.username, Account.name, Account.role, Team.name, Account.address)
+    .add_columns(Account.password_hash.is_not(None))
+    .outerjoin(Account.team)
+    .order_by(Account.role == Role.TEAM, Account.login)
+)
+
+
 def list_accounts() -> list[AccountView]:
-    query = select(Account.username, Account.role, Team.name).outerjoin(Account.team)
-    return list(map(AccountView._make, db.session.execute(query.order_by(Account.login))))
+    """The staff first."""
+    return list(map(AccountView._make, db.session.execute(_VIEWS)))
+
+
+def search_accounts(words: str, role: Role | None, number: int) -> Page[AccountView]:
+    query = _VIEWS.where(matches(words, Account.username, Account.name, Team.name, Account.address))
+    page = page_of(query.where(Account.role == role) if role else query, number)
+    return page.of(list(map(AccountView._make, page.items)))
+
+
+def get_account(which: int | str) -> AccountView:
+    """By key or username."""
+    chosen = Account.id == which if isinstance(which, int) else Account.login == login_of(which)
+    if row := db.session.execute(_VIEWS.where(chosen)).first():
+        return AccountView._make(row)
+    raise NotFoundError("There is no such account.")
+
+
+def has_admin() -> bool:
+    admins = select(Account.id).filter_by(team_id=None, role=Role.ADMIN)
+    return db.session.scalar(admins.where(Account.password_hash.is_not(None)).limit(1)) is not None

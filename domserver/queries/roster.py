@@ -95,17 +95,17 @@ def search_teams(
     return page.of(listed_teams(contest, Participation.id.in_([row.id for row in page.items])))
 
 
-def listed_teams(contest: ContestView, chosen: ColumnElement[bool]) -> list[Listed]:
+def listed_teams(contest: ContestView, *chosen: ColumnElement[bool]) -> list[Listed]:
     logins = defaultdict(list)
     has_password = Account.password_hash.is_not(None)
     for key, *login in db.session.execute(
         select(Participation.id, Account.id, Account.username, has_password, Account.address)
         .join(Account, Account.team_id == Participation.team_id)
-        .where(Participation.contest_id == contest.key, chosen)
+        .where(Participation.contest_id == contest.key, *chosen)
         .order_by(Account.id)
     ):
         logins[key].append(Login._make(login))
-    return [Listed(team, logins[team.key]) for team in teams_where(contest, chosen)]
+    return [Listed(team, logins[team.key]) for team in teams_where(contest, *chosen)]
 
 
 def find_team(contest: ContestView, team_id: str) -> Listed | None:
@@ -131,6 +131,11 @@ def search_organizations(
     return _with_sizes(page, OrganizationView, Participation.organization_id)
 
 
+def organization_names(contest: ContestView, limit: int) -> list[str]:
+    query = select(Organization.name).filter_by(contest_id=contest.key)
+    return list(db.session.scalars(query.order_by(Organization.name).limit(limit)))
+
+
 def _with_sizes(page: Page[Any], view: Any, column: Any) -> Page[Any]:
     counted = select(column, func.count()).where(column.in_([row[0] for row in page.items]))
     sizes: dict[int, int] = dict(db.session.execute(counted.group_by(column)).all())
@@ -147,8 +152,7 @@ def roster_sheet(contest: ContestView) -> bytes:
 def _sheet_rows(contest: ContestView) -> Iterator[list[str | None]]:
     countries = {it.id: it.country for it in list_organizations(contest)}
     uses = Counter(it.name.casefold() for it in list_groups(contest))
-    everyone = Participation.contest_id == contest.key
-    for team, logins in listed_teams(contest, everyone):
+    for team, logins in listed_teams(contest):
         groups = (
             it.id if ";" in it.name or uses[it.name.casefold()] > 1 else it.name
             for it in team.groups

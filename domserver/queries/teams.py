@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Text, select
 
 from domserver.auth.audience import Audience
 from domserver.queries.contests import ContestView
@@ -114,12 +114,14 @@ def list_organizations(contest: ContestView) -> list[OrganizationView]:
 
 
 def list_persons(
-    contest: ContestView, audience: Audience, person_id: str | None = None
+    contest: ContestView, audience: Audience, person_id: str | None = None, team_id: str = ""
 ) -> list[PersonView]:
     columns = (getattr(Person, name) for name in PersonView._fields[1:])
     query = select(Person.external_id, *columns).filter_by(contest_id=contest.key)
     if person_id:
         query = query.filter_by(external_id=person_id)
+    if team_id:
+        query = query.where(Person.team_ids.cast(Text).contains(f'"{team_id}"', autoescape=True))
     persons = map(PersonView._make, db.session.execute(query.order_by(Person.id)))
     return [it if audience.is_jury else it._replace(email=None, sex=None) for it in persons]
 

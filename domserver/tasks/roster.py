@@ -1,5 +1,6 @@
-"""Previews and imports roster files."""
+"""Previews, imports and exports roster files."""
 
+import io
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -16,9 +17,10 @@ from domserver.auth.guards import audience
 from domserver.formats.roster_files import read_roster_files
 from domserver.formats.roster_records import Roster
 from domserver.progress import Progress
-from domserver.queries.roster import count_waiting
+from domserver.queries.contests import contest_with_key
+from domserver.queries.roster import count_waiting, roster_sheet
 from domserver.storage.store import current_store
-from domserver.tasks import Outcome
+from domserver.tasks import Download, Outcome
 from judgehost.contract.faults import Faults, PackageError
 
 MAX_LINES_SHOWN = 200
@@ -67,6 +69,12 @@ def apply(given: RosterImport, progress: Progress) -> Outcome:
         reset = given.reset_passwords
         changes = merge_roster(given.contest_key, roster, reset, faults, progress, waiting)
     return Outcome(message=f"Imported {summary(changes)}.", value=_first(faults.notes))
+
+
+def export(given: int, progress: Progress) -> Outcome:
+    contest = contest_with_key(given)
+    blob = current_store().blobs.put_temporary(io.BytesIO(roster_sheet(contest)))
+    return Outcome(download=Download(blob, f"{contest.id}-teams.xlsx"))
 
 
 def receive(kind: str, extension: str, stream: IO[bytes], contest_key: int | None) -> str:
