@@ -84,6 +84,7 @@ class _Merger:
         self.organizations: dict[str, OrganizationRecord] = {}
         self.teams = {it.id: it for it in base.teams or ()}
         self._faults = faults
+        self._unnamed: dict[str, list[str]] = defaultdict(list)
         self._group_named: dict[str, str] = {}
         self._organization_named: dict[str, str] = {}
         self._team_ids: dict[str, str] = {}  # by what a file may call the team
@@ -126,6 +127,9 @@ class _Merger:
                     "teams", f"there is no team {team.id!r}, and a new one needs a name"
                 )
             self.teams[team.id] = self._team(team, stored.get(team.id))
+        for kind, (first, *more) in self._unnamed.items():
+            which = f"{first} and {len(more):,} more" if more else first
+            self._faults.note(kind, f"no file names {which}, so the id stands for the name")
         # accounts.tsv gives a team's number, which its id may pad with zeros.
         self._team_ids |= {it.lstrip("0"): it for it in self.teams if it.isdigit()}
         self._team_ids |= {it: it for it in self.teams}
@@ -158,7 +162,7 @@ class _Merger:
             return None
         found = set(team.group_ids or ())
         for missing in sorted(found - self.groups.keys()):
-            self._faults.note("groups", f"{missing} is in no file, so its id is its name")
+            self._unnamed["groups"].append(missing)
             self.put_group(GroupRecord(missing, missing))
         for name in team.group_names or ():
             known = self._group_named.get(_folded(name)) or (name in self.groups and name)
@@ -169,7 +173,7 @@ class _Merger:
         own, wanted = team.organization, team.organization_id
         if own is None:
             if wanted and wanted not in self.organizations:
-                self._faults.note("organizations", f"{wanted} is in no file, so its id is its name")
+                self._unnamed["organizations"].append(wanted)
                 self.put_organization(OrganizationRecord(wanted, wanted))
             return wanted
         wanted = wanted or self._organization_named.get(_folded(own.formal_name or own.name))

@@ -17,7 +17,7 @@ from domserver.formats.roster_records import (
     TeamRecord,
     status_flags,
 )
-from domserver.formats.sheets import SEPARATORS, Row, csv_rows, write_xlsx
+from domserver.formats.sheets import FORMULA_ERROR, SEPARATORS, Row, csv_rows, whole, write_xlsx
 from judgehost.contract import values
 from judgehost.contract.faults import Faults, Fields
 
@@ -71,18 +71,22 @@ def read_sheet(rows: list[Row], file: str, faults: Faults) -> Roster:
         cells: dict[str, str] = {}
         for column, key in columns.items():
             cell = row[column] if column < len(row) else ""
-            if not isinstance(cell, str):
-                cause = "has become a date or time. Format the column as text, and type it again"
+            if cause := _flaw(cell, key):
                 faults.add(file, f"row {number}: {header[column]}: {cause}")
-            elif "\n" in cell.strip() and key not in REPEATABLE:
-                cause = "has several lines. Is a quotation mark not closed?"
-                faults.add(file, f"row {number}: {header[column]}: {cause}")
-            elif cell := cell.strip():
-                joint = ";" if key in REPEATABLE else " "
-                cells[key] = cells[key] + joint + cell if key in cells else cell
+            if text := whole(key, str(cell).strip()):
+                joint = ";" if key in (*REPEATABLE, "groups") else " "
+                cells[key] = cells[key] + joint + text if key in cells else text
         if set(cells) - {"id"}:  # a row with only its number waits to be filled in
             sheet.add(number, cells)
     return Roster([], [], list(sheet.teams.values()), sheet.persons, sheet.accounts)
+
+
+def _flaw(cell: object, key: str) -> str | None:
+    if not isinstance(cell, str):
+        return "has become a date or time. Format the column as text, and type it again"
+    if "\n" in cell.strip() and key not in REPEATABLE:
+        return "has several lines. Is a quotation mark not closed?"
+    return f"holds the error {cell}" if FORMULA_ERROR.match(cell) else None
 
 
 def _columns(header: list[str], body: list[Row], file: str, faults: Faults) -> dict[int, str]:
@@ -106,8 +110,8 @@ def _columns(header: list[str], body: list[Row], file: str, faults: Faults) -> d
     names_teams = "team_name" in first or ("team" in first and keys["team"] == "name")
     own_name = "person" if names_teams else "name"
     keys |= {"name": own_name, "first_name": own_name, "last_name": own_name}
-    if "name" in first and "last_name" in first:
-        keys |= {"name": None} if "first_name" in first else {}
+    if {"name", "first_name", "last_name"} <= set(first):
+        keys["name"] = None
     if not (names_teams and {"name", "last_name"} & set(first)):
         keys["email"] = None
     if "status" in first and not cells(first["status"]) <= set(_STATUSES):

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from domserver.formats.sheets import FORMULA_ERROR, whole
 from judgehost.contract.faults import Faults, Fields
 
 _COLUMNS = {
@@ -15,6 +16,7 @@ _COLUMNS = {
     "userdata": ("type", "team_id", "name", "username", "password"),
 }
 _PLACEHOLDERS = ("null", "undefined", "XXX")
+_CELL = re.compile(r'(?:^|\t)("(?:[^"]|"")*"(?=\t|$)|[^\t]*)')
 
 
 def read_tsv(
@@ -22,9 +24,9 @@ def read_tsv(
 ) -> tuple[str, list[Fields]] | None:
     """Its kind and entries, or None if it lacks the first line of such a file."""
     lines = [
-        (number, line.rstrip("\t ").split("\t"))
+        (number, _CELL.findall(line.rstrip("\t ")))
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip() and not line.startswith("#")
+        if line.strip() and (not line.startswith("#") or FORMULA_ERROR.match(line))
     ]
     header = " ".join(lines[0][1]) if lines else ""
     if not (
@@ -45,9 +47,10 @@ def read_tsv(
     places: dict[str, int] = {}
     for number, cells in rows:
         row = _row(form, cells)
-        entries.append(entry := Fields(row, faults, file, f"line {number}: "))
         if len(cells) == 1:
-            entry.fault("columns", "expected tabs between them")
+            faults.add(file, f"line {number}: expected tabs between the columns")
+            continue
+        entries.append(entry := Fields(row, faults, file, f"line {number}: "))
         if row.get("id") and places.setdefault(row["id"], number) != number:
             entry.fault("id", f"{row['id']!r} is also that of line {places[row['id']]}")
     return kind, entries
@@ -68,7 +71,7 @@ def _form_of(rows: list[list[str]]) -> str:
 
 def _row(form: str, cells: list[str]) -> dict[str, Any]:
     row: dict[str, Any] = {
-        key: cell if key == "password" else cell.strip()
+        key: cell if key == "password" else whole(key, cell.strip())
         for key, cell in zip(_COLUMNS[form], cells, strict=False)
         if key in ("name", "username", "password") or cell.strip() not in _PLACEHOLDERS
     }

@@ -17,9 +17,16 @@ MAX_ROWS = 1_100_000  # all that Excel has, since it also saves empty rows that 
 MAX_COLUMNS = 200
 MAX_UNPACKED_BYTES = 8 * MAX_DOCUMENT_BYTES
 SEPARATORS = ",;\t|"
+FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)(\t|$)")
 
 # A date stays one: it is what a spreadsheet made of a seat or name such as 3-1.
 Row = list[str | datetime.date | datetime.time | datetime.timedelta]
+
+
+def whole(key: str, cell: str) -> str:
+    """Programs that take ids for numbers write 7 as 7.0."""
+    is_id = key.endswith(("id", "ids")) and re.fullmatch(r"\d+\.0+", cell)
+    return cell.partition(".")[0] if is_id else cell
 
 
 def csv_rows(text: str, separator: str) -> Iterator[Row]:

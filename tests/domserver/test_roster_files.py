@@ -21,7 +21,7 @@ Id,Team,Organisation,Group,Seat,Username
 1,"Bits, Bytes",Łódź Tech,Students,A1,bits
 2,Null,Łódź Tech,Students; Juniors,A2,null
 """
-TEAMS_TSV = "teams\t1\n7\t501\t10\tSeven\tNorth University\tNorth U\tNLD\tINST-31\n"
+TEAMS_TSV = "teams\t1\n7.0\t501\t10\tSeven\tNorth University\tNorth U\tNLD\tINST-31\n"
 
 
 def read(folder, files, stored=None):
@@ -51,6 +51,7 @@ def test_a_sheet(tmp_path):
         SHEET.replace("\n", "\r"),
         "Spring cup, 2030\n\n" + SHEET + ",,,,,\n\n3,,,,,\n",
         "sep=,\n" + SHEET,
+        SHEET.replace("\n1,", "\n1.0,"),
         SHEET.replace(",", "\t").replace('"Bits\t Bytes"', "Bits, Bytes"),
         SHEET.replace("Students; Juniors", '"S|J"')
         .replace(",", ";")
@@ -127,6 +128,8 @@ def test_a_title_is_not_taken_for_a_part_of_it(title):
         ("a.csv", "Team,Seat\nRed, White,A1\n", "row 2: has more cells"),
         ("a.csv", 'Team,Seat\n"Red,A1\nBlue,A2\n', "Is a quotation mark not closed"),
         ("a.csv", "Team,School,University\nRed,A,B\n", "'School' and 'University' mean the same"),
+        ("a.csv", "Team,Seat\nRed,#N/A\n", "row 2: Seat: holds the error #N/A"),
+        ("teams.tsv", "teams\t1\n#REF!\t1\t1\tRed\n", "line 2: id: '#REF!' is not an id"),
         ("a.csv", "Team,Password\nRed,x\n", "no column Username"),
         ("a.csv", "Team,Login\nRed,a\nBlue,A\n", "only in case"),
         ("a.csv", "Team,Login,IP\nRed,a,10.0.0\n", "expected an IP address"),
