@@ -6,12 +6,12 @@ from flask import Blueprint, Response
 from msgspec import Struct
 
 from domserver.actions.clarifications import Message, ask, send
-from domserver.api.contest import objects
 from domserver.api.contest.given import given_time, require_id
 from domserver.api.contest.routes import spelt
 from domserver.api.responses import created, json_body
 from domserver.auth.guards import Access, allow, audience
 from domserver.errors import ForbiddenError, RefusedError
+from domserver.live import api_objects as objects
 from domserver.queries.clarifications import list_clarifications, require_askable
 from domserver.queries.contests import ContestView, get_contest
 from domserver.storage.models.accounts import Role

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 import msgspec
 
-from domserver.api.contest import objects
 from domserver.api.contest.dialects import MAIN_GROUP
-from domserver.api.contest.objects import Json
 from domserver.auth.audience import Audience
+from domserver.live import api_objects as objects
+from domserver.live.api_objects import Json
 from domserver.live.hub import current_hub
 from domserver.queries import contests, problems, teams
 from domserver.queries.accounts import contest_accounts
@@ -37,15 +37,10 @@ def _teams(contest: ContestView, _: Audience) -> list[Json]:
     return [objects.team(view, main_ranking) for view in views]
 
 
-def earned_awards(contest: ContestView, audience: Audience) -> list[Json]:
-    with current_hub().scoreboards.read(contest, audience) as board:
-        rankings = board.rankings.values()
-        return [objects.award(board, it) for ranking in rankings for it in board.awards(ranking)]
-
-
 def _awards(contest: ContestView, audience: Audience) -> list[Json]:
-    given = (it._asdict() for it in given_awards(contest, audience))
-    return list({it["id"]: it for it in (*earned_awards(contest, audience), *given)}.values())
+    given = given_awards(contest, audience)
+    with current_hub().scoreboards.read(contest, audience) as board:
+        return objects.awards(board, given)
 
 
 # Each comes after those that it refers to.

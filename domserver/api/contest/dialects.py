@@ -7,11 +7,11 @@ from functools import cache
 import msgspec
 from flask import request
 
-from domserver.api.contest.objects import Json
 from domserver.api.responses import ROOT, ROOTS
 from domserver.clock import MINUTE, SECOND
 from domserver.errors import RefusedError
 from domserver.formats.times import format_span
+from domserver.live.api_objects import Json
 
 OLDER, NEWER = "2023-06", "2026-01"
 # In 2026-01 a group says who is on the scoreboard.

@@ -8,11 +8,11 @@ from werkzeug.datastructures import FileStorage
 
 from domserver import tasks
 from domserver.api.contest.given import parsed
-from domserver.api.contest.objects import Json
 from domserver.api.responses import json_response
 from domserver.auth.guards import Access, allow, audience, takes_upload
 from domserver.errors import RefusedError
 from domserver.formats.listings import identifier
+from domserver.live.api_objects import Json
 from domserver.queries.accounts import AccountView, list_accounts
 from domserver.queries.contests import get_contest
 from domserver.storage.models.accounts import Role

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import msgspec
 from flask import Blueprint, Response, request
 
-from domserver.api.contest import objects
 from domserver.api.contest.collections import LARGE, SMALL, pages_of
 from domserver.api.contest.dialects import KINDS, MAIN_GROUP, OLDER, flag, requested_dialect
-from domserver.api.contest.objects import Json
 from domserver.api.responses import json_pages, json_response
 from domserver.auth.audience import PUBLIC, Audience
 from domserver.auth.guards import Access, allow, audience
 from domserver.errors import NotFoundError, RefusedError
+from domserver.live import api_objects as objects
+from domserver.live.api_objects import Json
 from domserver.live.hub import current_hub
 from domserver.queries import visibility
 from domserver.queries.accounts import contest_accounts

@@ -9,12 +9,12 @@ from msgspec import Meta, Struct
 
 from domserver.actions.forwarding import submit_as
 from domserver.actions.submitting import Upload, submit
-from domserver.api.contest import objects
 from domserver.api.contest.given import given_time, require_id
 from domserver.api.responses import created, json_body
 from domserver.auth.guards import Access, allow, audience, received_at
 from domserver.errors import ForbiddenError, RefusedError
 from domserver.formats.sources import unzip_sources
+from domserver.live import api_objects as objects
 from domserver.queries.contests import ContestView, get_contest
 from domserver.queries.submissions import list_submissions
 from judgehost.contract.messages import SourceFile

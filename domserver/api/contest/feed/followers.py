@@ -8,9 +8,9 @@ from cachetools import LRUCache
 
 from domserver import clock
 from domserver.actions.feeds import begin_feed, extend_feed
-from domserver.api.contest import objects
 from domserver.api.contest.feed.steps import Scope, Step, is_whole, phase_of
 from domserver.errors import NotFoundError
+from domserver.live import api_objects as objects
 from domserver.live.feeds import RESULTS, SETUP
 from domserver.live.hub import current_hub
 from domserver.queries.contests import contest_with_key

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from domserver.api.contest.objects import Json
+from domserver.live.api_objects import Json
 from domserver.storage.models.feeds import Line
 
 Name = tuple[str, str | None]  # a kind and an id

@@ -4,10 +4,10 @@ import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from domserver.api.contest import objects
 from domserver.api.contest.collections import SMALL, chunk_size
 from domserver.api.contest.feed.ledger import Ledger, Shown
 from domserver.auth.audience import Audience
+from domserver.live import api_objects as objects
 from domserver.live.feeds import UNSHOWN_KINDS
 from domserver.queries import feeds, visibility
 from domserver.queries.contests import ContestView
@@ -113,8 +113,10 @@ class Step:
         if event.kind is not EventKind.SUBMISSION:
             if view and view.verdict:
                 self._match(event.number, view, runs)
+            elif view:  # a hidden verdict must not even bring a change to its submission forward
+                self.ledger.keep_only(event.number, [("submissions", view.id)])
         elif (
-            view and (view.judging_ended or 0) >= event.time and not self.ledger.knows(event.number)
+            view and (view.judging_ended or 0) > event.time and not self.ledger.knows(event.number)
         ):
             # Its judgement has an event of its own, further on.
             self.ledger.tell(event.number, self._objects_of(view, runs)[:1], view.team_id)

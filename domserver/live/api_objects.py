@@ -1,4 +1,4 @@
-"""The queries' records as version 2023-06 spells them, with all that any dialect needs."""
+"""The queries' records as the Contest API 2023-06 spells them, with what other dialects need."""
 
 import mimetypes
 import re
@@ -14,6 +14,7 @@ from domserver.formats.listings import identifier
 from domserver.formats.times import format_instant, format_span
 from domserver.live.boards import Board
 from domserver.queries.accounts import ContestAccount
+from domserver.queries.awards import AwardView
 from domserver.queries.clarifications import ClarificationView
 from domserver.queries.contests import ContestView, LanguageView
 from domserver.queries.problems import ProblemView, rules_of
@@ -23,7 +24,6 @@ from domserver.queries.submissions import SubmissionView
 from domserver.queries.teams import GroupView, OrganizationView, PersonView, TeamView
 from domserver.queries.visibility import sees_statements
 from domserver.scoring.attempts import Cell
-from domserver.scoring.awards import Award
 from domserver.scoring.standings import Row
 from domserver.storage.models.accounts import Role
 
@@ -258,9 +258,14 @@ def scoreboard_row(board: Board, row: Row) -> Json:
     }
 
 
-def award(board: Board, given: Award) -> Json:
-    team_ids = [board.teams[team].id for team in given.teams]
-    return {"id": given.id, "citation": given.citation, "team_ids": team_ids}
+def awards(board: Board, given: list[AwardView]) -> list[Json]:
+    """One that an admin has given takes the place of an earned one with its id."""
+    earned = (
+        AwardView(it.id, it.citation, [board.teams[team].id for team in it.teams])
+        for ranking in board.rankings.values()
+        for it in board.awards(ranking)
+    )
+    return list({it.id: it._asdict() for it in (*earned, *given)}.values())
 
 
 def _cell(contest: ContestView, problem_id: str, cell: Cell) -> Json:
