@@ -1,12 +1,10 @@
 """The `judgehost` command."""
 
-import logging
 from contextlib import closing
 from pathlib import Path
 
 import click
 
-from judgehost.client import Client
 from judgehost.commandline import config_option, explained, stop_on_signals, time_limit_option
 from judgehost.config import PREFIX, Settings
 from judgehost.contract.archives import open_package
@@ -14,10 +12,7 @@ from judgehost.contract.languages import choose_languages
 from judgehost.contract.packages import load_problem
 from judgehost.contract.problem import OUTPUT_LANGUAGE
 from judgehost.contract.settings import load_settings
-from judgehost.daemon import Daemon
-from judgehost.folders import open_folders
 from judgehost.host.commands import check, tune
-from judgehost.judge import Judge
 from judgehost.offline import (
     as_json,
     as_text,
@@ -27,7 +22,7 @@ from judgehost.offline import (
     with_a_time_limit,
 )
 from judgehost.sandbox.choice import open_sandbox
-from judgehost.slots import open_slots
+from judgehost.serving import join, run, status
 from judgehost.verify.commands import factors, verify
 
 
@@ -37,32 +32,13 @@ def main() -> None:
     """Judges submissions in a sandbox, for a domserver or offline."""
 
 
+main.add_command(join)
+main.add_command(run)
+main.add_command(status)
 main.add_command(check)
 main.add_command(tune)
 main.add_command(verify)
 main.add_command(factors)
-
-
-@main.command()
-@click.option("--server", metavar="URL", help="The domserver's address.")
-@click.option("--slots", type=int, help="How many cores to judge on.  [default: all but one]")
-@click.option("--stop-with-stdin", is_flag=True, hidden=True)
-@config_option
-def run(server: str | None, slots: int | None, stop_with_stdin: bool, config: Path | None) -> None:
-    """Judge for a domserver, with the token in JUDGEHOST_TOKEN."""
-    logging.basicConfig(format="%(asctime)s judgehost: %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("judgehost").setLevel(logging.INFO)
-    stop = stop_on_signals(stop_with_stdin)
-    with explained():
-        settings = load_settings(Settings, PREFIX, config, {"server": server, "slots": slots})
-        languages = choose_languages(settings.languages)
-        client = Client(settings)
-        with (
-            open_slots(settings.slots) as cores,
-            open_folders(Path(settings.dir)) as folders,
-            closing(open_sandbox(settings)) as sandbox,
-        ):
-            Daemon(client, Judge(sandbox, folders, cores), languages, stop).run()
 
 
 @main.command()

@@ -3,6 +3,7 @@
 import ipaddress
 import logging
 import random
+import secrets
 import ssl
 import threading
 from collections.abc import Callable, Iterator
@@ -51,13 +52,15 @@ class DismissedError(RefusedError):
 
 
 class Client:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, is_quiet: bool = False) -> None:
         try:
             url = httpx.URL(settings.server)
         except httpx.InvalidURL as error:
             raise SettingsError(f"--server: {error}") from None
         if url.scheme not in ("http", "https") or not url.host:
-            raise SettingsError("Give the server's address, as in --server https://judge.example")
+            raise SettingsError(
+                "Give the server's address, as in `judgehost join https://judge.example TOKEN`."
+            )
         token = settings.token.strip()
         if not (token and token.isascii() and token.isprintable()):
             raise SettingsError("Set JUDGEHOST_TOKEN to what `domserver judgehosts add` printed.")
@@ -65,7 +68,7 @@ class Client:
         if url.scheme == "http" and not local and not settings.allow_plain_http:
             raise SettingsError(
                 f"Plain HTTP to {url.host} would show the token and the test data to the network. "
-                "Use HTTPS, or set JUDGEHOST_ALLOW_PLAIN_HTTP=true."
+                "Use HTTPS, join with --allow-plain-http, or set JUDGEHOST_ALLOW_PLAIN_HTTP=true."
             )
         try:
             trusted = ssl.create_default_context(cafile=settings.ca_file or None)
@@ -78,7 +81,13 @@ class Client:
             verify=trusted,
             trust_env=url.scheme == "https" and not local,  # a proxy can read plain HTTP
         )
-        self._reachable = True
+        self._reachable, self._is_quiet = True, is_quiet
+        self.server = settings.server
+        self.process = secrets.token_hex(8)
+
+    def problems_to_preload(self) -> list[Blob]:
+        with self._request("/preload") as response:
+            return msgspec.json.decode(response.read(), type=list[Blob])
 
     def heartbeat(self, heartbeat: Heartbeat) -> HeartbeatReply:
         with self._request("/heartbeat", heartbeat, _HEARTBEAT_TIMEOUT_S) as response:
@@ -125,10 +134,13 @@ class Client:
                     raise _error_for(response)
                 yield response
         except (httpx.RequestError, msgspec.DecodeError, UnreachableError) as error:
-            if self._reachable:
-                log.warning("No answer from the server (%s). Trying again.", error)
+            reason = str(error)
+            if "CERTIFICATE_VERIFY_FAILED" in reason:
+                reason += ". For a private CA, give its certificate as --ca-file or `ca_file`"
+            if self._reachable and not self._is_quiet:
+                log.warning("No answer from the server (%s). Trying again.", reason)
             self._reachable = False
-            raise UnreachableError(str(error)) from None
+            raise UnreachableError(reason) from None
         if not self._reachable:
             log.info("The server answers again.")
         self._reachable = True

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from judgehost.contract.logs import LogFormat
+
 PREFIX = "JUDGEHOST"
 
 
@@ -33,6 +35,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     ca_file: Annotated[
         str, Meta(description="PEM certificates to trust for HTTPS, in place of the system's.")
     ] = ""
+    log_format: Annotated[
+        LogFormat, Meta(description="`text`, or `json` for [an object a line](operations.md#logs).")
+    ] = "text"
     first_box: Annotated[
         int, Meta(ge=0, description="The lowest isolate box id to use. Lower ones are left alone.")
     ] = 100

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
-from judgehost.client import Client, DismissedError, RefusedError, UnreachableError, persist
+from judgehost.client import Client, DismissedError, RefusedError, persist
 from judgehost.contract.languages import Language
 from judgehost.contract.messages import (
     HEARTBEAT_S,
     LONG_POLL_S,
     Claim,
     Failed,
-    Heartbeat,
     Judged,
     Released,
     Report,
@@ -26,6 +25,8 @@ from judgehost.contract.messages import (
 from judgehost.host.calibration import Samples, keep_calibrating
 from judgehost.judge import Judge
 from judgehost.offers import RECHECK_S, Offers
+from judgehost.preloading import keep_preloading
+from judgehost.reporting import Reporter
 from judgehost.sandbox.capture import CancelledError
 from judgehost.sandbox.interface import SandboxError
 from judgehost.tasks import Tasks
@@ -57,12 +58,14 @@ class Daemon:
         self._claiming_since: dict[threading.Thread, float] = {}
         self._offers = Offers(judge, languages, stop)
         self._samples = Samples()
+        self._reporter = Reporter(client, judge, self._offers, self._samples)
         self._failure: Exception | None = None
 
     def run(self) -> None:
         """Returns once `stop` is set. Raises RefusedError if the server turns the host away."""
         log.info("Judging in %s, with %d slot(s)", self._judge.sandbox.name, self._slots)
         self._spawn(self._keep_beating)
+        self._spawn(self._keep_preloading)
         workers = [self._spawn(self._keep_checking_languages)]
         workers += [self._spawn(partial(keep_calibrating, self._judge, self._samples, self._stop))]
         workers += [self._spawn(self._keep_judging) for _ in range(self._slots)]
@@ -96,30 +99,26 @@ class Daemon:
         return thread
 
     def _keep_beating(self) -> None:
+        """Twice as often while there is progress to tell."""
+        told, is_due = None, True
         while not self._stopped.is_set():
-            with suppress(UnreachableError):
-                self._beat()
-            self._stopped.wait(HEARTBEAT_S)
+            tests_done = self._tasks.tests_done()
+            if is_due or tests_done != told:
+                for lease in self._reporter.beat(self._leases.copy(), tests_done):
+                    if cancelled := self._leases.get(lease):
+                        cancelled.set()
+                told, is_due = tests_done, False
+            else:
+                is_due = True
+            self._stopped.wait(HEARTBEAT_S / 2)
 
-    def _beat(self) -> None:
-        heartbeat = Heartbeat(
-            sandbox=self._judge.sandbox.name,
-            slots=self._slots,
-            languages=self._offers.versions(),
-            withdrawn=self._offers.withdrawn(),
-            libraries=self._offers.libraries(),
-            startup_s=self._offers.startup_s(),
-            leases=tuple(self._leases.copy()),
-            calibration=self._samples.calibration,
-            counts_instructions=self._judge.counts_instructions,
-            tests_done=self._tasks.tests_done(),
-        )
-        for lease in self._client.heartbeat(heartbeat).lost_leases:
-            if cancelled := self._leases.get(lease):
-                cancelled.set()
+    def _keep_preloading(self) -> None:
+        keep_preloading(self._client, self._judge.blobs, lambda: not self._leases, self._stop)
 
     def _keep_checking_languages(self) -> None:
         while not self._stop.is_set():
+            with suppress(OSError):  # the languages' tests will tell of it
+                self._judge.blobs.make_room()
             self._offers.refresh()
             with suppress(CancelledError, SandboxError, OSError):  # it is tried again
                 self._judge.warm_up(WARM_UP_AFTER_S)
@@ -151,8 +150,14 @@ class Daemon:
             return None
         self._claiming_since[threading.current_thread()] = time.monotonic()
         try:
-            libraries = self._offers.libraries()
-            claim = Claim(languages, self._judge.counts_instructions, libraries, wait_s)
+            claim = Claim(
+                languages=languages,
+                counts_instructions=self._judge.counts_instructions,
+                libraries=self._offers.libraries(),
+                wait_s=wait_s,
+                cached=self._judge.blobs.problems(),
+                process=self._client.process,
+            )
             task = self._client.claim(claim)
             return (task, languages) if task else None
         finally:

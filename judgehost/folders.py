@@ -19,9 +19,7 @@ class Folders(NamedTuple):
     work: Path  # this process's alone
 
 
-@contextmanager
-def open_folders(top: Path) -> Iterator[Folders]:
-    """Also removes the work that killed judgehosts left."""
+def own_folder(top: Path) -> Path:
     # One for each user, as a host may run as root on bubblewrap today and without on isolate later.
     own = top.expanduser().resolve() / f"user-{os.geteuid()}"
     own.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -30,6 +28,13 @@ def open_folders(top: Path) -> Iterator[Folders]:
     own.chmod(0o700)
     for name in ("blobs", "validators", "prebuilt"):
         (own / name).mkdir(exist_ok=True)
+    return own
+
+
+@contextmanager
+def open_folders(top: Path) -> Iterator[Folders]:
+    """Also removes the work that killed judgehosts left."""
+    own = own_folder(top)
     with ExitStack() as held:
         with locked(own, fcntl.LOCK_EX):
             for folder in own.glob("work-*"):

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -73,13 +74,13 @@ class Tasks:
             with suppress(KeyError):
                 self._judge.recheck(all_languages()[task.solution.language], cancelled)
         if isinstance(report, Failed):
-            log.warning("%s: %s", task.title, report.reason)
+            log.warning("%s: %s", task.title, report.reason, extra={"task": task.title})
         return report
 
     def _attempt(
         self, task: Task, problem: Problem, fetch: Fetch, cancelled: threading.Event
     ) -> Judged | Screened | Failed:
-        test_run = None
+        test_run, started = None, time.monotonic()
         if task.scope is Scope.TEST_RUN:
             test_run = plan_run(problem, task.solution.language, task.own_input)
             problem = test_run.problem
@@ -95,7 +96,14 @@ class Tasks:
         if report.compiled and next(plan.wanted(), None):
             log.info("%s: its samples decide nothing", task.title)
             return Screened()
-        log.info("%s: %s", task.title, "done" if test_run else grade(problem, report).verdict)
+        verdict = "done" if test_run else grade(problem, report).verdict
+        facts = {"task": task.title, "problem": problem.name, "language": task.solution.language}
+        seconds = round(time.monotonic() - started, 3)
+        log.info(
+            "%s: %s", task.title, verdict, extra=facts | {"verdict": verdict, "seconds": seconds}
+        )
+        if len(report.tests) == len(problem.tests) and not test_run:
+            self._judge.blobs.note_problem(task.problem)
         return report
 
 

@@ -3,8 +3,8 @@
 from sqlalchemy import BigInteger, bindparam, case, func, insert, select
 
 from domserver.clock import MINUTE
-from domserver.storage.models.queue import Job, Lane
-from domserver.storage.models.submissions import Mode, Submission
+from domserver.storage.models.queue import Job, Lane, lane_of
+from domserver.storage.models.submissions import Submission
 from domserver.storage.writing import Transaction
 
 # A job whose sender has work waiting lets others pass for this long. A bound, so none starves.
@@ -27,10 +27,7 @@ _ENQUEUE = insert(Job).values(
 
 def enqueue(tx: Transaction, submission: Submission, contest_language_id: int) -> None:
     """For a flushed submission, whose action logs an event."""
-    if submission.mode is Mode.RUN:
-        lane = Lane.RUN
-    else:
-        lane = Lane.CONTEST if submission.participation_id else Lane.PRACTICE
+    lane = lane_of(submission.mode, submission.participation_id)
     sender = f"{lane}/{submission.participation_id or submission.account_id}"
     tx.session.connection().execute(
         _ENQUEUE,

@@ -14,7 +14,7 @@ from domserver.clock import SECOND
 from domserver.errors import ConflictError
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem
-from domserver.storage.models.queue import Job, Judgehost, Trial, lanes_served
+from domserver.storage.models.queue import JUDGING_ERROR, Job, Judgehost, Trial, lanes_served
 from domserver.storage.models.submissions import Mode
 from domserver.storage.writing import Transaction
 from judgehost.contract import messages
@@ -26,7 +26,6 @@ MAX_TRIES = 3
 MAX_INTERRUPTIONS = 3  # so that a long job of another lane ends some time
 LEASE = int(messages.LEASE_S * SECOND)
 LEFT_TO_OTHERS = 15 * SECOND
-JUDGING_ERROR = "judging error/"
 
 
 @action
@@ -126,7 +125,9 @@ def _fail_try(tx: Transaction, job: Job, reason: str) -> None:
 def _leave_to_others(tx: Transaction, job: Job) -> None:
     """A host that is at fault must not use up all the tries while a sound one is busy."""
     others = select(Judgehost.is_drained, Judgehost.kept_for, Judgehost.status).where(
-        Judgehost.id != job.judgehost_id, Judgehost.last_seen > tx.now - LEASE
+        Judgehost.id != job.judgehost_id,
+        Judgehost.last_seen > tx.now - LEASE,
+        Judgehost.token_hash.is_not(None),
     )
     if job.submission_id and any(
         job.lane in lanes_served(is_drained, kept_for)

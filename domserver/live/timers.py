@@ -89,7 +89,7 @@ def _concerns(now: int) -> dict[str, str]:
 def _why_unserved(work: judging.WaitingWork, suits_a_host: bool) -> str:
     if suits_a_host:
         return (
-            f"Work in the lane {Lane(work.lane).word} waits, since the judgehosts that could "
+            f"Work in the lane {work.lane.word} waits, since the judgehosts that could "
             "take it are drained or kept for other lanes."
         )
     waiting = f"Submissions to {work.problem_id} in {work.contest_id} wait, since"

@@ -5,22 +5,32 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from domserver import clock
 from domserver.auth.audience import JURY
+from domserver.errors import NotFoundError
 from domserver.queries.contests import ContestView, list_contests
 from domserver.storage import waiting
 from domserver.storage.base import db
 from domserver.storage.models.contests import Contest
 from domserver.storage.models.log import Alert
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
-from domserver.storage.models.queue import IS_RUNNING, Job, Judgehost, Lane, lanes_served
-from domserver.storage.models.submissions import Submission
+from domserver.storage.models.queue import (
+    IS_RUNNING,
+    JUDGING_ERROR,
+    Job,
+    Judgehost,
+    Lane,
+    lanes_served,
+)
+from domserver.storage.models.submissions import Judgement, Submission
 from domserver.storage.waiting import WaitingWork as WaitingWork
 from judgehost.contract.messages import LEASE_S, Heartbeat
+from judgehost.contract.verdicts import Verdict
 
 PRELOAD_AHEAD = 24 * clock.HOUR
+_MOST_ERRORS = 10_000
 _ALL = 2**31 - 1
 
 
@@ -42,6 +52,12 @@ class JudgehostView:
         """Those that it gets work from just now."""
         return lanes_served(self.is_drained or self.state != "online", self.kept_for)
 
+    @property
+    def shown_state(self) -> str:
+        if self.state == "online" and self.is_drained:
+            return "draining" if self.busy_slots else "drained"
+        return self.state
+
     def takes(self, work: WaitingWork) -> bool:
         return work.lane in self.lanes and self.status is not None and work.suits(self.status)
 
@@ -61,6 +77,7 @@ class AlertView(NamedTuple):
     raised: int
     contest_id: str | None
     submission_number: int | None
+    problem_name: str | None
 
 
 def list_judgehosts() -> list[JudgehostView]:
@@ -83,6 +100,16 @@ def list_judgehosts() -> list[JudgehostView]:
         )
         for row in db.session.execute(select(Judgehost.__table__).order_by("name"))
     ]
+
+
+def get_judgehost(name: str) -> JudgehostView:
+    if found := next((it for it in list_judgehosts() if it.name == name), None):
+        return found
+    raise NotFoundError(f"There is no judgehost {name}.")
+
+
+def obstacle(work: WaitingWork, hosts: list[JudgehostView]) -> str | None:
+    return work.hold or (None if any(it.takes(work) for it in hosts) else "no judgehost takes it")
 
 
 def name_and_lanes(judgehost_id: int) -> tuple[str, set[Lane]]:
@@ -114,21 +141,24 @@ def waiting_work(count_up_to: int = _ALL) -> list[WaitingWork]:
 
 def problems_to_preload() -> list[str]:
     """The manifests of contests that run or start soon, the earliest first."""
-    now = clock.now()
+    near = [it.key for it in contests_due_within(PRELOAD_AHEAD)]
     return list(
         db.session.scalars(
             select(ProblemVersion.manifest)
             .join(ContestProblem, ContestProblem.version_id == ProblemVersion.id)
             .join(Contest, Contest.id == ContestProblem.contest_id)
-            .where(Contest.id.in_([it.key for it in list_contests(JURY) if _is_near(it, now)]))
+            .where(Contest.id.in_(near))
             .order_by(Contest.start, ContestProblem.ordinal)
         )
     )
 
 
-def _is_near(contest: ContestView, now: int) -> bool:
-    start = contest.schedule.start
-    return start is not None and start < now + PRELOAD_AHEAD and not contest.state.ended
+def contests_due_within(span: int) -> list[ContestView]:
+    """Those that run, too."""
+    by = clock.now() + span
+    return [
+        it for it in list_contests(JURY) if (it.schedule.start or by) < by and not it.state.ended
+    ]
 
 
 def oldest_renewal() -> int | None:
@@ -140,6 +170,20 @@ def count_alerts() -> int:
 
 
 def list_alerts(limit: int = 500) -> list[AlertView]:
+    return _alerts(~Alert.dismissed, limit)
+
+
+def judging_errors() -> list[AlertView]:
+    """Those that a retry would take, dismissed or not."""
+    has_verdict = exists().where(
+        Judgement.submission_id == Alert.submission_id,
+        Judgement.is_current,
+        Judgement.verdict != Verdict.JE,
+    )
+    return _alerts(Alert.cause.startswith(JUDGING_ERROR) & ~has_verdict, _MOST_ERRORS)
+
+
+def _alerts(which: ColumnElement[bool], limit: int) -> list[AlertView]:
     rows = db.session.execute(
         select(
             Alert.id,
@@ -148,10 +192,12 @@ def list_alerts(limit: int = 500) -> list[AlertView]:
             Alert.raised,
             Contest.external_id,
             Submission.number,
+            ContestProblem.name,
         )
         .outerjoin(Submission, Submission.id == Alert.submission_id)
         .outerjoin(Contest, Contest.id == Submission.contest_id)
-        .where(~Alert.dismissed)
+        .outerjoin(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
+        .where(which)
         .order_by(Alert.id.desc())
         .limit(limit)
     )

@@ -18,9 +18,9 @@ AnySession = Session | scoped_session[Any]
 class WaitingWork(NamedTuple):
     """Jobs of one kind, as the first of them shows."""
 
+    lane: Lane
     contest_id: str
     problem_id: str
-    lane: Lane
     language: str | None  # None for a verification
     toolchain: str | None
     libraries: tuple[str, ...] | None
@@ -40,12 +40,18 @@ class WaitingWork(NamedTuple):
         if self.counts_instructions and not host.counts_instructions:
             return False
         return self.language is None or (
-            not self.held_because
-            and not self.is_paused
+            not self.hold
             and self.language in host.languages
             and self.toolchain in (None, host.languages[self.language])
             and set(self.libraries or ()) <= set(host.libraries.get(self.language, ()))
         )
+
+    @property
+    def hold(self) -> str | None:
+        """Why no host may take it."""
+        if self.language is None:
+            return None
+        return "the problem is paused" if self.is_paused else self.held_because
 
     def avoids(self, judgehost_id: int, now: int) -> bool:
         return self.avoids_id == judgehost_id and now < (self.avoids_until or 0)
@@ -72,7 +78,8 @@ def first_jobs(*conditions: ColumnElement[bool], count: Any) -> Select[Any]:
 
 
 def _in_order(session: AnySession, query: Executable, given: dict[str, Any]) -> list[WaitingWork]:
-    found = map(WaitingWork._make, session.connection().execute(query, given))
+    rows = session.connection().execute(query, given)
+    found = (WaitingWork(Lane(lane), *rest) for lane, *rest in rows)
     return sorted(found, key=lambda it: (it.lane, it.due, it.job_id))
 
 
@@ -85,9 +92,9 @@ def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
     job = union_all(*parts).subquery().c
     return (
         select(
+            job.lane,
             Contest.external_id,
             ContestProblem.external_id,
-            job.lane,
             ContestLanguage.external_id,
             func.coalesce(job.toolchain, ContestLanguage.toolchain),
             ContestLanguage.libraries,

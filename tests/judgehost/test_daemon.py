@@ -39,6 +39,8 @@ class Handler(BaseHTTPRequestHandler):
             with suppress(queue.Empty):
                 return self.answer(200, msgspec.json.encode(self.server.tasks.get(timeout=0.1)))
             self.answer(204)
+        elif call == "preload":
+            self.answer(200, msgspec.json.encode(self.server.preload))
         elif call == "blobs":
             self.answer(200, BLOBS[self.path.split("/")[4]])
         else:
@@ -63,6 +65,7 @@ def server(monkeypatch):
     monkeypatch.setattr("judgehost.daemon.HEARTBEAT_S", 0.05)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as scripted:
         scripted.tasks, scripted.reports = queue.Queue(), queue.Queue()
+        scripted.preload = []
         scripted.errors, scripted.lost, scripted.working = {}, set(), threading.Event()
         threading.Thread(target=scripted.serve_forever, args=[0.02]).start()
         yield scripted

@@ -10,7 +10,9 @@ from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from domserver.storage.base import Base, Flag, Key, Millis, Typed
-from domserver.storage.models.submissions import Submission
+from domserver.storage.models.submissions import Mode, Submission
+
+JUDGING_ERROR = "judging error/"  # with a submission's key, the cause of its alert
 
 
 class Lane(IntEnum):
@@ -25,6 +27,13 @@ class Lane(IntEnum):
     @property
     def word(self) -> str:
         return self.name.lower()
+
+
+def lane_of(mode: Mode, participation_id: int | None) -> Lane:
+    """Where a submission waits for its first verdict."""
+    if mode is Mode.RUN:
+        return Lane.RUN
+    return Lane.CONTEST if participation_id else Lane.PRACTICE
 
 
 def lanes_served(is_drained: bool, kept_for: tuple[Lane, ...] | None) -> set[Lane]:
