@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -15,6 +15,7 @@ from judgehost.contract.problem import Blob
 
 Download = Callable[[Blob, BinaryIO], None]  # writes the content to an empty file
 Fetch = Callable[[Blob], Path]
+Stamp = tuple[int, int, int]
 
 # Kept free for builds and outputs: this much, or a tenth of a smaller disk.
 RESERVE_BYTES = 1 << 30
@@ -30,7 +31,7 @@ class BlobCache:
     def __init__(self, folder: Path, work: Path) -> None:
         self._folder = folder
         self._work = work
-        self._verified: dict[Blob, tuple[int, int, int]] = {}
+        self._verified: dict[Blob, Stamp] = {}
         self._locks: dict[Blob, threading.Lock] = {}
         self._problems: tuple[str, ...] = ()
 
@@ -57,6 +58,21 @@ class BlobCache:
                 self._verified[blob] = _stamp(partial.stat())
                 partial.replace(path)
         return path
+
+    def stamp(self, blob: Blob) -> Stamp | None:
+        """That of its file when it was last found sound."""
+        return self._verified.get(blob)
+
+    def is_as_stamped(self, blob: Blob, stamp: Stamp | None, read_it: bool) -> bool:
+        """Only reading finds what a failing disk has done."""
+        path = self._folder / blob.sha256
+        try:
+            is_sound = _stamp(path.stat()) == stamp and (not read_it or Blob.of_file(path) == blob)
+        except FileNotFoundError:
+            return not read_it  # evicted since its use
+        if not is_sound:
+            self._verified.pop(blob, None)
+        return is_sound
 
     def note_problem(self, described: Blob) -> None:
         """Its tests are here."""
@@ -93,7 +109,7 @@ class BlobCache:
         return size + min(RESERVE_BYTES, disk.total // 10) - disk.free
 
 
-def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+def _stamp(status: os.stat_result) -> Stamp:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
@@ -102,3 +118,21 @@ def load_into_memory(path: Path) -> None:
     with path.open("rb", buffering=0) as file, Path(os.devnull).open("wb", buffering=0) as nowhere:
         while os.sendfile(nowhere.fileno(), file.fileno(), None, 1 << 30):
             pass
+
+
+class WatchedFetch:
+    """One task's files. A file may be damaged between its check and its use."""
+
+    def __init__(self, cache: BlobCache, download: Download) -> None:
+        self._cache = cache
+        self._download = download
+        self._stamps: dict[Blob, Stamp | None] = {}
+
+    def __call__(self, blob: Blob) -> Path:
+        path = self._cache.path(blob, self._download)
+        self._stamps.setdefault(blob, self._cache.stamp(blob))
+        return path
+
+    def were_sound(self, suspects: Container[Blob]) -> bool:
+        checks = self._stamps.items()
+        return all(self._cache.is_as_stamped(it, stamp, it in suspects) for it, stamp in checks)

@@ -4,25 +4,27 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
-from judgehost.cache import DamagedBlobError, Download, Fetch
+from judgehost.cache import DamagedBlobError, Download, Fetch, WatchedFetch
 from judgehost.client import RefusedError
 from judgehost.contract.grading import Plan, grade
 from judgehost.contract.languages import all_languages
 from judgehost.contract.messages import Failed, Judged, Scope, Screened, Task, TestResult
 from judgehost.contract.problem import Blob, Problem, TestCase
 from judgehost.contract.runs import NotRunnableError, plan_run
+from judgehost.contract.verdicts import Verdict
 from judgehost.judge import Job, Judge
 from judgehost.porter import write_for_boxes
 
 log = logging.getLogger(__name__)
+
+_MAX_ATTEMPTS = 3
 
 
 class _Schedule:
@@ -58,15 +60,18 @@ class Tasks:
         self, task: Task, download: Download, cancelled: threading.Event
     ) -> Judged | Screened | Failed:
         """Raises CancelledError soon after `cancelled` is set."""
-        fetch: Fetch = partial(self._judge.blobs.path, download=download)
         try:
-            problem = msgspec.json.decode(fetch(task.problem).read_bytes(), type=Problem)
-            if task.own_input is None:
-                report = self._attempt(task, problem, fetch, cancelled)
+            for _ in range(_MAX_ATTEMPTS):
+                fetch = WatchedFetch(self._judge.blobs, download)
+                problem = msgspec.json.decode(fetch(task.problem).read_bytes(), type=Problem)
+                with self._with_own_input(task, fetch) as with_input:
+                    report = self._attempt(task, problem, with_input, cancelled)
+                suspects = _suspects(problem, report)
+                if suspects is None or fetch.were_sound(suspects):
+                    break
+                log.warning("%s: judging again, since a cached file was damaged", task.title)
             else:
-                with TemporaryDirectory(dir=self._judge.work) as folder:
-                    fetch = _with_file(fetch, Path(folder, "input"), task.own_input)
-                    report = self._attempt(task, problem, fetch, cancelled)
+                raise DamagedBlobError("its cached files keep being damaged")
         except NotRunnableError as error:
             report = Failed(str(error))
         except (RefusedError, DamagedBlobError, OSError, msgspec.DecodeError) as error:
@@ -106,9 +111,23 @@ class Tasks:
             self._judge.blobs.note_problem(task.problem)
         return report
 
+    @contextmanager
+    def _with_own_input(self, task: Task, fetch: Fetch) -> Iterator[Fetch]:
+        """A team's input is of no use to anyone else, so it stays out of the cache."""
+        if task.own_input is None:
+            yield fetch
+            return
+        own = Blob.of_bytes(task.own_input)
+        with TemporaryDirectory(dir=self._judge.work) as folder:
+            path = write_for_boxes(Path(folder, "input"), task.own_input)
+            yield lambda blob: path if blob == own else fetch(blob)
 
-def _with_file(fetch: Fetch, path: Path, content: bytes) -> Fetch:
-    """A team's input is of no use to anyone else, so it stays out of the cache."""
-    own = Blob.of_bytes(content)
-    write_for_boxes(path, content)
-    return lambda blob: path if blob == own else fetch(blob)
+
+def _suspects(problem: Problem, report: Judged | Screened | Failed) -> set[Blob] | None:
+    """The files of the first test that failed. None if nothing failed."""
+    if not isinstance(report, Judged):
+        return None if isinstance(report, Screened) else set()
+    failed = next((it.name for it in report.tests if it.verdict is not Verdict.AC), None)
+    if report.compiled and not failed:
+        return None
+    return {blob for it in problem.tests if it.name == failed for blob in (it.input, it.answer)}

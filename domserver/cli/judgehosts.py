@@ -1,5 +1,8 @@
 """Commands on judgehosts."""
 
+import sys
+import time
+
 import click
 
 from domserver.cli.context import confirm, json_option, opened_store, print_rows, yes_option
@@ -49,8 +52,6 @@ def list_all(as_json: bool) -> None:
 @click.option("--wait", is_flag=True, help="Return only when it has no work left.")
 def drain(name: str, wait: bool) -> None:
     """Let a judgehost finish its work, and give it no more."""
-    import time
-
     from domserver.actions.judgehosts import drain_judgehost
     from domserver.queries.judging import list_judgehosts
 
@@ -92,7 +93,8 @@ def revoke(name: str, yes: bool) -> None:
     """Make a judgehost's token worthless. Its work goes to other hosts."""
     from domserver.actions.judgehosts import revoke_judgehost
 
-    confirm(f"{name} will need a new token to judge again. Revoke it?", yes)
+    is_scripted = not sys.stdin.isatty()  # a token that has leaked must not outlive a question
+    confirm(f"{name} will need a new token to judge again. Revoke it?", yes or is_scripted)
     with opened_store():
         revoke_judgehost(name)
 

@@ -7,8 +7,7 @@ from domserver.actions import alerts, judgehosts, retrying
 from domserver.auth.guards import Access, allow
 from domserver.queries import judging
 from domserver.storage.models.queue import Lane
-from domserver.web.context import done, origin_contest, required_field, show_refusals_on
-from domserver.web.submissions import NUMBER
+from domserver.web.context import NUMBER, done, origin_contest, required_field, show_refusals_on
 
 blueprint = Blueprint("jury", __name__)
 

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
@@ -48,7 +49,7 @@ def test_hosts_that_race_never_share_a_job(site):
     assert sorted(title.split()[-1] for titles in claimed for title in titles) == sorted(submitted)
 
 
-def test_a_silent_hosts_work_goes_to_another_and_its_late_report_changes_nothing(site):
+def test_report_10_a_silent_hosts_work_goes_to_another_and_its_late_report_changes_nothing(site):
     timers, other = Timers(), Host(site, "other")
     number = site.submit("team1")
     lost = site.host.claim()
@@ -109,8 +110,8 @@ def test_three_failures_make_a_judging_error_without_penalty_which_the_jury_can_
 
     jury = site.browser("jury")
     assert "1 alert<" in jury.get("/jury").text
-    for _ in range(2):
-        assert jury.post(f"/contests/c/submissions/{number}/rejudge").status_code == 303
+    retry = re.search(r"/jury/alerts/\d+/retry", jury.get("/jury").text)[0]
+    assert [jury.post(retry).status_code for _ in range(2)] == [303, 404]
     site.host.judge("AC")
     assert site.host.claim() is None
     assert site.verdicts() == {number: "AC"}
@@ -213,3 +214,31 @@ def test_a_revoked_token_and_another_protocol_are_refused(one_site):
         assert (answer.status_code, answer.json["message"].split()[-1]) == (426, f"{older}.")
     one_site.call(revoke_judgehost, "host")
     assert host.post("/claim", claim).status_code == 401
+
+
+def test_report_9_work_whose_answer_was_lost_comes_back_soon_and_uses_no_try(site):
+    def post(path, message):
+        return site.host.post(path, msgspec.structs.replace(message, process="ab"))
+
+    beat = messages.Heartbeat(sandbox="test", slots=1, languages=site.host.languages)
+    number = site.submit("team1")
+    for _ in range(4):
+        assert post("/claim", messages.Claim(site.host.languages)).status_code == 200
+        post("/heartbeat", beat)
+        site.now += 5000
+        site.host.heartbeat()  # of a process that started since, perhaps killed by this very job
+        assert site.host.claim() is None
+        post("/heartbeat", beat)
+    site.host.judge("AC")
+    assert (site.verdicts(), alerts(site)) == ({number: "AC"}, [])
+
+
+def test_a_host_that_failed_leaves_the_job_to_a_busy_one_for_a_while(site):
+    other = Host(site, "other")
+    other.heartbeat()
+    site.submit("team1")
+    site.host.judge(messages.Failed("the disk is too small for this problem"))
+    assert site.host.claim() is None
+    other.judge(messages.Failed("so is this one"))
+    site.now += 16_000
+    assert other.claim()

@@ -14,12 +14,13 @@ from judgehost.client import Client, DismissedError
 from judgehost.config import Settings
 from judgehost.contract.checks import Checks, JurySolution
 from judgehost.contract.languages import choose_languages
-from judgehost.contract.messages import Heartbeat, Judged, Released, Report, Task, VerifyTask
+from judgehost.contract.messages import Claim, Heartbeat, Judged, Released, Report, Task, VerifyTask
 from judgehost.contract.problem import File
 from judgehost.contract.settings import SettingsError
 from judgehost.daemon import Daemon
 from judgehost.slots import Slots
 from tests.judgehost.problems import BLOBS, SUM_C, blob, problem, solution
+from tests.system.processes import wait_for
 
 SLEEPS = b"#include <unistd.h>\nint main(){sleep(600);}"
 
@@ -31,11 +32,13 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.errors.get(call):
             self.answer(self.server.errors[call].pop(), b'{"code": 0, "message": "scripted"}')
         elif call == "heartbeat":
-            leases = msgspec.json.decode(body, type=Heartbeat).leases
+            self.server.beats.append(msgspec.json.decode(body, type=Heartbeat))
+            leases = self.server.beats[-1].leases
             if leases:
                 self.server.working.set()
             self.answer(200, msgspec.json.encode({"lost_leases": self.server.lost & set(leases)}))
         elif call == "claim":
+            self.server.claims.append(msgspec.json.decode(body, type=Claim))
             with suppress(queue.Empty):
                 return self.answer(200, msgspec.json.encode(self.server.tasks.get(timeout=0.1)))
             self.answer(204)
@@ -65,7 +68,7 @@ def server(monkeypatch):
     monkeypatch.setattr("judgehost.daemon.HEARTBEAT_S", 0.05)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as scripted:
         scripted.tasks, scripted.reports = queue.Queue(), queue.Queue()
-        scripted.preload = []
+        scripted.preload, scripted.beats, scripted.claims = [], [], []
         scripted.errors, scripted.lost, scripted.working = {}, set(), threading.Event()
         threading.Thread(target=scripted.serve_forever, args=[0.02]).start()
         yield scripted
@@ -146,3 +149,15 @@ def test_a_verification_is_reported_and_a_lost_one_handed_back(server, judge):
     with running(server, judge):
         assert server.reports.get(timeout=60) == Released()
         assert server.reports.get(timeout=60).verification.solutions[0].verdict == "AC"
+
+
+def test_it_preloads_and_tells_of_its_cache_its_progress_and_its_state(server, judge):
+    coming = problem(((b"7 8\n", b"15\n"),))
+    server.preload = [blob(msgspec.json.encode(coming))]
+    with running(server, judge):
+        wait_for(lambda: any(server.preload[0].sha256 in it.cached for it in server.claims))
+        assert judge.blobs.path(coming.tests[0].answer, download=None).read_bytes() == b"15\n"
+        sleeps_on_the_second = SUM_C.replace(b"printf", b"if (a > 1) sleep(600); printf")
+        server.tasks.put(task("a", b"#include <unistd.h>\n" + sleeps_on_the_second))
+        wait_for(lambda: server.beats[-1].tests_done == {"a": 1})
+    assert server.beats[-1].free_disk_mib and server.beats[-1].clock_ms

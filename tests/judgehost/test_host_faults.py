@@ -3,8 +3,11 @@
 import errno
 import io
 import os
+import shutil
 import tarfile
 import threading
+import time
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -104,3 +107,19 @@ def test_a_build_yields_only_regular_files_inside_its_folder(tmp_path):
     with pytest.raises(SandboxError):
         unpack(archive_of("../outside", tarfile.REGTYPE), built)
     assert list(tmp_path.rglob("*")) == [built]
+
+
+def test_a_short_disk_evicts_what_was_unused_the_longest(tmp_path, monkeypatch):
+    cache, blobs = BlobCache(tmp_path, tmp_path), [blob(bytes([n]) * 4096) for n in range(5)]
+    paths = [cache.path(it, download) for it in blobs[:4]]
+    for hours, path in zip((4, 3, 2), paths, strict=False):
+        os.utime(path, ns=(time.time_ns() - hours * 3600 * 10**9, path.stat().st_mtime_ns))
+    cache.path(blobs[0], download=None)
+    disk = SimpleNamespace(total=100_000, free=10_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: disk)
+    assert not cache.has_spare_room(blobs[4])
+    cache.path(blobs[4], download)
+    assert [it.exists() for it in paths] == [True, False, True, True]
+    disk.free = 0
+    cache.make_room()
+    assert [it.exists() for it in paths] == [True, False, False, True]

@@ -1,5 +1,6 @@
 """The scopes of a task, in the real sandbox."""
 
+import os
 import threading
 
 import msgspec
@@ -31,7 +32,12 @@ def with_samples(secret=ABSENT, **changes):
 def work(judge, scope, submitted, against, own_input=None):
     described = blob(msgspec.json.encode(against))
     task = Task(
-        lease="a", title="a", problem=described, solution=submitted, scope=scope, own_input=own_input
+        lease="a",
+        title="a",
+        problem=described,
+        solution=submitted,
+        scope=scope,
+        own_input=own_input,
     )
     return Tasks(judge).work_on(task, download, threading.Event())
 
@@ -98,10 +104,29 @@ def test_what_cannot_be_run_says_why(sandbox_name):
 
 def test_a_screening_reports_only_what_the_samples_decide(judge):
     assert work(judge, Scope.SCREENING, ADDS, with_samples()) == Screened()
-    assert [it.verdict for it in work(judge, Scope.SCREENING, SAYS_3, with_samples()).tests] == ["WA"]
+    assert [it.verdict for it in work(judge, Scope.SCREENING, SAYS_3, with_samples()).tests] == [
+        "WA"
+    ]
     assert not work(judge, Scope.SCREENING, solution("c", {"a.c": b"?"}), with_samples()).compiled
 
 
 def test_completing_runs_the_tests_after_a_failure(judge):
     tests = work(judge, Scope.ALL, SAYS_3, with_samples(blob(b"3\n"))).tests
     assert [(it.verdict, it.output) for it in tests] == [("WA", "3\n"), ("AC", ""), ("AC", "")]
+
+
+@pytest.mark.parametrize("is_silent", [False, True], ids=["during its use", "by a failing disk"])
+def test_a_damaged_test_never_rejects_a_submission(judge, monkeypatch, is_silent):
+    against = problem(((b"300 33\n", b"333\n"),))
+    path = judge.blobs.path(against.tests[0].input, download)
+    before = path.stat()
+
+    def damage(_):
+        monkeypatch.undo()
+        path.chmod(0o644)
+        path.write_bytes(b"900 33\n")
+        if is_silent:
+            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    monkeypatch.setattr("judgehost.tasktypes.batch.load_into_memory", damage)
+    assert [it.verdict for it in work(judge, Scope.NEEDED, ADDS, against).tests] == ["AC"]
