@@ -22,7 +22,6 @@ from domserver.storage.models.queue import Judgehost
 T = TypeVar("T")
 
 _MAX_REMEMBERED = 200_000
-_HOST_WITH_TOKEN = select(Judgehost.id).where(Judgehost.token_hash == bindparam("token_hash"))
 
 
 class PasswordChecker:
@@ -100,4 +99,4 @@ def check_password(username: str, password: str, origin: str) -> Identity | None
 
 
 def judgehost_with_token(token: str) -> int | None:
-    return db.session.connection().scalar(_HOST_WITH_TOKEN, {"token_hash": hash_token(token)})
+    return lookup.host_with_token(hash_token(token))

@@ -1,27 +1,42 @@
-"""Finds the account of a request.
+"""Finds the account or judgehost of a request, mostly from memory.
 
-Every request asks the database, so a change of an account holds at once on every server. This is
-therefore the hottest query there is, and it goes past SQLAlchemy's compiler and its row objects.
+Every change of one logs an event, and so holds at once on every server.
 """
+
+from typing import Any
+
+from sqlalchemy import Select, bindparam, select
 
 from domserver.auth.audience import Audience, Identity
 from domserver.storage.base import db
-from domserver.storage.models.accounts import Role
+from domserver.storage.memory import remembered
+from domserver.storage.models.accounts import Account
+from domserver.storage.models.log import EventKind
+from domserver.storage.models.queue import Judgehost
 
-_SELECT = "SELECT role, id, team_id, username, password_hash, session_key FROM accounts"
-_ROLES = {role.value: role for role in Role}
+_ACCOUNTS = select(
+    *(Account.role, Account.id, Account.team_id, Account.username),
+    *(Account.password_hash, Account.session_key),
+)
+_WITH_LOGIN = _ACCOUNTS.where(Account.login == bindparam("value"))
+_WITH_SESSION = _ACCOUNTS.where(Account.session_key == bindparam("value"))
 
 
+@remembered(EventKind.ACCOUNT)
 def with_login(login: str) -> Identity | None:
-    return _find("login", login)
+    return _find(_WITH_LOGIN, login)
 
 
+@remembered(EventKind.ACCOUNT)
 def with_session(session_key: str) -> Identity | None:
-    return _find("session_key", session_key)
+    return _find(_WITH_SESSION, session_key)
 
 
-def _find(column: str, value: str) -> Identity | None:
-    connection = db.session.connection()
-    mark = "?" if connection.dialect.positional else "%s"
-    row = connection.exec_driver_sql(f"{_SELECT} WHERE {column} = {mark}", (value,)).first()
-    return None if row is None else Identity(Audience(_ROLES[row[0]], *row[1:4]), *row[4:])
+@remembered(EventKind.JUDGEHOST)
+def host_with_token(token_hash: str) -> int | None:
+    return db.session.scalar(select(Judgehost.id).filter_by(token_hash=token_hash))
+
+
+def _find(query: "Select[*tuple[Any, ...]]", value: str) -> Identity | None:
+    row = db.session.connection().execute(query, {"value": value}).first()
+    return None if row is None else Identity(Audience(*row[:4]), *row[4:])

@@ -2,8 +2,10 @@
 
 import secrets
 import time
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Request, Response, current_app, request, session
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
@@ -21,6 +23,7 @@ from domserver.storage.models.accounts import Role
 _DEVICE_COOKIE = "juryroom_device"
 _DEVICE_LIFETIME_S = 90 * 24 * 3600
 _RECHECK_SIGNATURE_S = 3600
+_BETWEEN_LOGINS_S = 0.003
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -51,7 +54,24 @@ class _Cookies(SecureCookieSessionInterface):
         return request.is_secure
 
 
+def _pacing_logins(application: WSGIApplication) -> WSGIApplication:
+    """A hall's logins come in one instant. Spaced out, they leave room for other requests."""
+    free_at = 0.0
+
+    def paced(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        nonlocal free_at
+        if environ["PATH_INFO"] == "/login":
+            now = time.monotonic()
+            turn = max(free_at, now)
+            free_at = turn + _BETWEEN_LOGINS_S
+            time.sleep(turn - now)
+        return application(environ, start_response)
+
+    return paced
+
+
 def init_sessions(app: Flask) -> None:
+    app.wsgi_app = _pacing_logins(app.wsgi_app)  # type: ignore[method-assign,assignment]
     app.session_interface = _Cookies(app)
     app.config.update(SESSION_COOKIE_NAME="juryroom", SESSION_COOKIE_SAMESITE="Lax")
 

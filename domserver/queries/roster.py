@@ -105,7 +105,7 @@ def listed_teams(contest: ContestView, *chosen: ColumnElement[bool]) -> list[Lis
         .order_by(Account.id)
     ):
         logins[key].append(Login._make(login))
-    return [Listed(team, logins[team.key]) for team in teams_where(contest, *chosen)]
+    return [Listed(team, logins[team.key]) for team in teams_where(contest.key, *chosen)]
 
 
 def find_team(contest: ContestView, team_id: str) -> Listed | None:

@@ -9,6 +9,8 @@ from domserver.auth.audience import Audience
 from domserver.queries.contests import ContestView
 from domserver.schedule import Window
 from domserver.storage.base import db
+from domserver.storage.memory import remembered
+from domserver.storage.models.log import EventKind
 from domserver.storage.models.teams import (
     Group,
     Organization,
@@ -81,21 +83,23 @@ def list_teams(
     contest: ContestView, team_id: str | None = None, limit: int | None = None
 ) -> list[TeamView]:
     return teams_where(
-        contest, *([Participation.external_id == team_id] if team_id else []), limit=limit
+        contest.key, *([Participation.external_id == team_id] if team_id else []), limit=limit
     )
 
 
 def adjusted_teams(contest: ContestView) -> list[TeamView]:
     """Those with another status or other times than the usual."""
     unusual = (Participation.status != TeamStatus.ACTIVE) | Participation.window.is_not(None)
-    return teams_where(contest, unusual)
+    return teams_where(contest.key, unusual)
 
 
 def own_team(contest: ContestView, audience: Audience) -> TeamView | None:
-    found = (
-        teams_where(contest, Participation.team_id == audience.team_id) if audience.team_id else []
-    )
-    return found[0] if found else None
+    return _team_of(contest.key, audience.team_id) if audience.team_id else None
+
+
+@remembered(EventKind.TEAM, EventKind.GROUP, EventKind.ORGANIZATION)
+def _team_of(contest_key: int, team_key: int) -> TeamView | None:
+    return next(iter(teams_where(contest_key, Participation.team_id == team_key)), None)
 
 
 _GROUP_COLUMNS = (Group.external_id, Group.name, Group.hidden, Group.ranking, Group.wins_medals)
@@ -127,9 +131,9 @@ def list_persons(
 
 
 def teams_where(
-    contest: ContestView, *conditions: ColumnElement[bool], limit: int | None = None
+    contest_key: int, *conditions: ColumnElement[bool], limit: int | None = None
 ) -> list[TeamView]:
-    chosen = (Participation.contest_id == contest.key, *conditions)
+    chosen = (Participation.contest_id == contest_key, *conditions)
     groups: dict[int, tuple[GroupView, ...]] = defaultdict(tuple)
     for key, *group in db.session.execute(
         select(Participation.id, *_GROUP_COLUMNS)
