@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from domserver.storage.models.accounts import Role
+from domserver.storage.models.accounts import Account, Role
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,10 @@ class Audience:
     username: str = ""
 
     @classmethod
-    def of(cls, found: "Identity | None") -> "Audience":
-        return found.audience if found else PUBLIC
+    def of(cls, account: "Account | Identity | None") -> "Audience":
+        if account is None:
+            return PUBLIC
+        return cls(account.role, account.id, account.team_id, account.username)
 
     @property
     def is_jury(self) -> bool:
@@ -28,7 +30,12 @@ class Audience:
 
 
 class Identity(NamedTuple):
-    audience: Audience
+    """What authenticating needs of an account."""
+
+    id: int
+    username: str
+    role: Role
+    team_id: int | None
     password_hash: str | None
     session_key: str
 

@@ -9,7 +9,6 @@ from hashlib import blake2b
 from typing import TypeVar, cast
 
 from flask import current_app
-from sqlalchemy import bindparam, select
 
 from domserver.auth import lookup
 from domserver.auth.audience import Identity
@@ -17,7 +16,6 @@ from domserver.auth.hashing import hash_password, hash_token, password_matches
 from domserver.auth.throttle import Quota, Throttle, ThrottledError
 from domserver.runtime import Offload
 from domserver.storage.base import db
-from domserver.storage.models.queue import Judgehost
 
 T = TypeVar("T")
 

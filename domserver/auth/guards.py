@@ -146,7 +146,7 @@ def _basic_audience() -> Audience:
     found = check_password(given.username or "", given.password or "", request.remote_addr or "")
     if found is None:
         raise _challenge("Wrong username or password.")
-    return found.audience
+    return Audience.of(found)
 
 
 def _challenge(message: str) -> Unauthorized:

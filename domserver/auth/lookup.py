@@ -7,17 +7,14 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, select
 
-from domserver.auth.audience import Audience, Identity
+from domserver.auth.audience import Identity
 from domserver.storage.base import db
 from domserver.storage.memory import remembered
 from domserver.storage.models.accounts import Account
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.queue import Judgehost
 
-_ACCOUNTS = select(
-    *(Account.role, Account.id, Account.team_id, Account.username),
-    *(Account.password_hash, Account.session_key),
-)
+_ACCOUNTS = select(*(getattr(Account, name) for name in Identity._fields))
 _WITH_LOGIN = _ACCOUNTS.where(Account.login == bindparam("value"))
 _WITH_SESSION = _ACCOUNTS.where(Account.session_key == bindparam("value"))
 
@@ -39,4 +36,4 @@ def host_with_token(token_hash: str) -> int | None:
 
 def _find(query: "Select[*tuple[Any, ...]]", value: str) -> Identity | None:
     row = db.session.connection().execute(query, {"value": value}).first()
-    return None if row is None else Identity(Audience(*row[:4]), *row[4:])
+    return None if row is None else Identity._make(row)

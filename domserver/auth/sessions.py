@@ -101,7 +101,7 @@ def log_in(username: str, password: str, response: Response) -> bool:
     found = check_password(username, password, device if known else request.remote_addr or "")
     if found is None:
         return False
-    if found.audience.role is Role.READER:
+    if found.role is Role.READER:
         raise ForbiddenError("This account is for the Contest API, and cannot log in to the pages.")
     start_session(found.session_key)
     response.set_cookie(
