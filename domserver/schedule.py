@@ -1,6 +1,7 @@
 """When a contest, or one team's window in it, starts, freezes and ends."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -63,9 +64,12 @@ class Schedule:
         return self.end and max(self.end, self.last_window_end or 0)
 
     def state(self, now: int) -> State:
+        return State._make([at if at is not None and at <= now else None for at in self._turns])
+
+    @cached_property
+    def _turns(self) -> State:
         thaw = self.freeze and self.thaw and max(self.thaw, self.last_end or 0)
-        instants = (self.start, self.freeze, self.last_end, thaw, self.finalized)
-        return State(*(at if at is not None and at <= now else None for at in instants))
+        return State(self.start, self.freeze, self.last_end, thaw, self.finalized)
 
     def contest_time(self, instant: int, own_start: int | None = None) -> int:
         start = own_start or self.start or instant

@@ -37,7 +37,7 @@ def growing_contest(session: Session) -> None:
             session.report(name, f"{shown}, {growth:.2f} times", "1.5", growth <= 1.5)
 
 
-def write_history(folder: Path, teams: int) -> Path:
+def write_history(folder: Path, teams: int, accounts: int = 3, **more_files: str) -> Path:
     chance = random.Random(teams)
     start = clock.now() - 3 * clock.HOUR
     submissions, judgements = [], []
@@ -53,7 +53,7 @@ def write_history(folder: Path, teams: int) -> Path:
         "submissions.json": submissions,
         "judgements.json": judgements,
     }
-    write_contest(folder, start_time=format_instant(start))
+    write_contest(folder, more_files, teams=accounts, start_time=format_instant(start))
     return write_files(folder, {name: msgspec.json.encode(it) for name, it in lists.items()})
 
 

@@ -1,14 +1,15 @@
 """A contest's standings as one audience sees them, kept in memory."""
 
 import gc
+import time
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
+from itertools import islice, product
 from typing import Any, NamedTuple, TypeVar, cast
 
-from cachetools import LRUCache
 from pyuca import Collator
 
 from domserver.auth.audience import Audience
@@ -23,6 +24,9 @@ from domserver.scoring.awards import Award, Named, awards_of
 from domserver.scoring.standings import Standings
 
 T = TypeVar("T")
+
+_PACE = 5000
+_BREATH_S = 0.0001  # with none, the event loop would not look at its sockets
 
 
 class Ranking(NamedTuple):
@@ -43,14 +47,15 @@ class Board:
         self._basis = _basis(contest)
         self.problems = list_problems(contest, audience)
         self.rules = rules_of(contest, self.problems)
-        self._derived: LRUCache[Hashable, Any] = LRUCache(64)
-        # For whoever renders rows. Unlike `derived`, it outlives changes of the standings.
-        self.row_cache: dict[int, Any] = {}
+        self._derived: dict[Hashable, Any] = {}
+        self._fixed: dict[Hashable, Any] = {}
+        self._rendered: dict[Hashable, dict[int, Any]] = defaultdict(dict)
         with _without_garbage_collection():
             listed = [team for team in list_teams(contest) if team.is_listed]
             if group_id:
                 listed = [team for team in listed if group_id in (it.id for it in team.groups)]
-            listed.sort(key=lambda team: _collation_key(team.shown_name))
+            order = {team.key: _collation_key(team.shown_name) for team in _paced(listed)}
+            listed.sort(key=lambda team: order[team.key])
             self.teams = {team.key: team for team in listed}
             self._ranking_of = {team.key: 0 if group_id else team.ranking for team in listed}
             self.rankings = self._build_rankings()
@@ -61,8 +66,15 @@ class Board:
 
     def refresh(self, submission_keys: Collection[int]) -> None:
         for attempt in list_attempts(self.contest, self._audience, submission_keys):
-            if (ranking := self.ranking_of(attempt.team)) and ranking.standings.record(attempt):
+            if not (ranking := self.ranking_of(attempt.team)):
+                continue
+            was_first = ranking.standings.first_on(attempt.problem)
+            if ranking.standings.record(attempt):
                 self._derived.clear()
+                first = ranking.standings.first_on(attempt.problem)
+                changed = (attempt, *((was_first, first) if first != was_first else ()))
+                for rendered, it in product(self._rendered.values(), filter(None, changed)):
+                    rendered.pop(it.team, None)
 
     def ranking(self, number: int | None = None) -> Ranking:
         """Without a number, the main one."""
@@ -78,9 +90,24 @@ class Board:
 
     def derived(self, key: Hashable, build: Callable[[], T]) -> T:
         """Something made from the standings, which is kept until they change."""
-        if key not in self._derived:
-            self._derived[key] = build()
-        return cast(T, self._derived[key])
+        return _kept(self._derived, 64, key, build)
+
+    def fixed(self, key: Hashable, caller: Callable[[], T]) -> T:
+        """Something that no result changes. A template gives it as the body of a `call`."""
+        return _kept(self._fixed, 4096, key, caller)
+
+    def rendered(
+        self, ranks: Iterable[tuple[int | None, int]], render: Callable[["Board", int], T]
+    ) -> list[tuple[int | None, T]]:
+        """A team's row is rendered again only when it changes, so a verdict costs one row."""
+        known = self._rendered[render]
+        return [
+            (rank, known.get(team) or known.setdefault(team, render(self, team)))
+            for rank, team in ranks
+        ]
+
+    def standings_of(self, team: int) -> Standings:
+        return self.rankings[self._ranking_of[team]].standings
 
     @cached_property
     def group_members(self) -> dict[GroupView, list[int]]:
@@ -133,7 +160,7 @@ class Board:
         for team, number in self._ranking_of.items():
             members[number].append(team)
         attempts: dict[int | None, list[Attempt]] = defaultdict(list)
-        for attempt in list_attempts(self.contest, self._audience):
+        for attempt in _paced(list_attempts(self.contest, self._audience)):
             attempts[self._ranking_of.get(attempt.team)].append(attempt)
         guests = {team.key for team in self.teams.values() if not team.is_ranked}
 
@@ -143,10 +170,29 @@ class Board:
 
         return {
             number: Ranking(
-                number, name_of(number), Standings(self.rules, teams, attempts[number], guests)
+                number,
+                name_of(number),
+                Standings(self.rules, teams, attempts[number], guests, _paced),
             )
             for number, teams in sorted(members.items())
         }
+
+
+def _kept(known: dict[Hashable, Any], most: int, key: Hashable, build: Callable[[], T]) -> T:
+    if key not in known:
+        if len(known) >= most:
+            del known[next(iter(known))]
+        known[key] = build()
+    return cast(T, known[key])
+
+
+def _paced(items: Iterable[T]) -> Iterator[T]:
+    """A large board takes seconds to build, in which submissions must still be answered."""
+    rest = iter(items)
+    while some := list(islice(rest, _PACE)):
+        yield from some
+        if len(some) == _PACE:
+            time.sleep(_BREATH_S)
 
 
 def _basis(contest: ContestView) -> Hashable:

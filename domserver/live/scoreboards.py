@@ -14,7 +14,8 @@ from domserver.queries.contests import ContestView, contest_with_key
 from domserver.queries.teams import list_groups
 from domserver.queries.visibility import require_standings
 from domserver.storage import events
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
+from domserver.storage.memory import current_memory
 from domserver.storage.models.log import EventKind
 
 SETUP_KINDS = (
@@ -46,12 +47,15 @@ class Scoreboards:
         if group_id and group_id not in (group.id for group in list_groups(contest)):
             raise NotFoundError(f"The contest has no group {group_id!r}.")
         key = (contest.key, JURY if audience.is_jury else PUBLIC, group_id or None)
-        db.session.close()  # or those who wait could hold every connection
+        position = current_memory().position
+        release_connection()
         with self._lock:
-            self._catch_up()
-            if key not in self._boards or not self._boards[key].is_current(contest):
-                self._boards[key] = Board(contest_with_key(contest.key), *key[1:])
-            yield self._boards[key]
+            if position > self._position:
+                self._catch_up()
+            board = self._boards.get(key)
+            if not (board and board.is_current(contest)):
+                board = self._boards[key] = Board(contest_with_key(contest.key), *key[1:])
+            yield board
 
     def _catch_up(self) -> None:
         """A board may have read a change before its event. Reading it again does no harm."""

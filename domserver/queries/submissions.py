@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, case, func, null, select
+from sqlalchemy import Select, bindparam, case, func, null, select, true
 
 from domserver.auth.audience import Audience
 from domserver.queries import visibility
@@ -119,7 +119,16 @@ def list_attempts(
     only_open: bool = False,
 ) -> Iterator[Attempt]:
     """What scoring is told."""
-    query = _joined(
+    query = _attempts(contest, audience, contest.state, keys is not None, only_open)
+    rows = db.session.connection().execute(query, {"keys": list(keys or ())})
+    return attempts_of(contest, rows)
+
+
+@lru_cache(maxsize=1024)
+def _attempts(
+    contest: ContestView, audience: Audience, _state: State, by_key: bool, only_open: bool
+) -> Select[*tuple[Any, ...]]:
+    return _joined(
         contest,
         audience,
         Submission.time,
@@ -129,12 +138,11 @@ def list_attempts(
         Submission.contest_problem_id,
         Judgement.verdict,
         Judgement.subtasks if contest.options.scoring == "ioi" else null(),
-    ).where(in_time(contest.schedule))
-    if keys is not None:
-        query = query.where(Submission.id.in_(keys))
-    if only_open:
-        query = query.where(visibility.is_open_to(audience))
-    return attempts_of(contest, db.session.connection().execute(query))
+    ).where(
+        in_time(contest.schedule),
+        Submission.id.in_(bindparam("keys")) if by_key else true(),
+        visibility.is_open_to(audience) if only_open else true(),
+    )
 
 
 def attempts_of(contest: ContestView, rows: Iterable[Any]) -> Iterator[Attempt]:

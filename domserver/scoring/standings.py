@@ -1,7 +1,7 @@
 """A ranking that takes one changed attempt in logarithmic time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from itertools import chain
@@ -46,10 +46,12 @@ class Standings:
         teams: Sequence[int],
         attempts: Iterable[Attempt],
         guests: Collection[int] = frozenset(),
+        paced: Callable[[Iterable[Any]], Iterable[Any]] = iter,
     ) -> None:
         """Teams that tie are listed in the order given. Guests are listed, but take no rank.
 
         Attempts of other teams, and on problems that the rules do not know, are ignored.
+        The long loops go through `paced`.
         """
         self.rules = rules
         self.statistics = {problem: Statistics() for problem in rules.worth}
@@ -58,17 +60,19 @@ class Standings:
         self._place_in_ties = {team: place for place, team in enumerate(teams)}
         self._attempts: dict[tuple[int, int], list[Attempt]] = defaultdict(list)
         self._cells: dict[int, dict[int, Cell]] = {team: {} for team in teams}
-        for attempt in filter(self._counts, attempts):
+        for attempt in paced(filter(self._counts, attempts)):
             self._attempts[attempt.team, attempt.problem].append(attempt)
 
         contenders: dict[int, list[Attempt]] = {problem: [] for problem in rules.worth}
-        for (team, problem), its_attempts in self._attempts.items():
+        for (team, problem), its_attempts in paced(self._attempts.items()):
             cell = self._cells[team][problem] = rules.cell(its_attempts)
             self.statistics[problem].add(cell, 1)
             if cell.contender and team not in guests:
                 contenders[problem].append(cell.contender)
         self._contenders = {problem: SortedList(found) for problem, found in contenders.items()}
-        self._totals = {team: rules.total(cells.values()) for team, cells in self._cells.items()}
+        self._totals = {
+            team: rules.total(cells.values()) for team, cells in paced(self._cells.items())
+        }
         self._listed = SortedList(map(self._entry, teams))
         self._listed_guests = SortedList(self._entry(team) for team in teams if team in guests)
 
@@ -125,26 +129,54 @@ class Standings:
         return self._timeline
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        return (self.row_of(entry[-1]) for entry in self._listed.islice(start, stop))
+        return (
+            Row(rank, team, self._totals[team], self._cells[team])
+            for rank, team in self.ranks(start, stop)
+        )
+
+    def ranks(self, start: int = 0, stop: int | None = None) -> list[tuple[int | None, int]]:
+        """Each row's rank and team. Only the first costs a search."""
+        entries = list(self._listed.islice(start, stop))
+        if not entries:
+            return []
+        found: list[tuple[int | None, int]] = []
+        tied, rank = entries[0][:-2], self._rank_of(entries[0][:-2])
+        above = start - self._listed_guests.bisect_left(entries[0])
+        for entry in entries:
+            if (order := entry[:-2]) != tied:
+                tied, rank = order, above + 1
+            if (team := entry[-1]) in self._guests:
+                found.append((None, team))
+            else:
+                found.append((rank, team))
+                above += 1
+        return found
 
     def in_order(self, teams: Iterable[int]) -> list[int]:
         return sorted((team for team in teams if team in self._cells), key=self._entry)
 
     def row_of(self, team: int) -> Row:
         total = self._totals[team]
-        better = self._listed.bisect_left(total.order) - self._listed_guests.bisect_left(
-            total.order
-        )
-        return Row(None if team in self._guests else better + 1, team, total, self._cells[team])
+        rank = None if team in self._guests else self._rank_of(total.order)
+        return Row(rank, team, total, self._cells[team])
 
     def place_of(self, team: int) -> int:
         """Its row's index."""
         return self._listed.bisect_left(self._entry(team))
 
+    def first_on(self, problem: int) -> Attempt | None:
+        """Nobody is first while an earlier attempt is pending."""
+        contenders = self._contenders.get(problem)
+        return (
+            contenders[0] if contenders and contenders[0].outcome is not Outcome.PENDING else None
+        )
+
     def first_to_solve(self) -> dict[int, Attempt]:
-        """By problem. Nobody is first while an earlier attempt is pending."""
-        earliest = (contenders[0] for contenders in self._contenders.values() if contenders)
-        return {it.problem: it for it in earliest if it.outcome is not Outcome.PENDING}
+        """By problem."""
+        return {it.problem: it for it in map(self.first_on, self._contenders) if it}
+
+    def _rank_of(self, order: tuple[Any, ...]) -> int:
+        return self._listed.bisect_left(order) - self._listed_guests.bisect_left(order) + 1
 
     def _recorded(self, attempt: Attempt) -> Attempt | None:
         known = self._attempts.get((attempt.team, attempt.problem), ())

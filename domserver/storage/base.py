@@ -55,3 +55,8 @@ class Base(DeclarativeBase):
 
 # `db.session` is for reading. Writes go through `writing.Transaction`.
 db = SQLAlchemy(metadata=Base.metadata)
+
+
+def release_connection() -> None:
+    """Before a wait, or those who wait could hold every connection."""
+    db.session.remove()

@@ -29,7 +29,7 @@ def _html(board: Board) -> bytes:
     with current_app.open_resource("web/static/standings.css", "rt") as own:
         styles = [bootstrap.read_text(encoding="utf-8"), own.read()]
     tables = [
-        (ranking, table_of(board, ranking, [row.team for row in ranking.standings.rows()]))
+        (ranking, table_of(board, ranking, ranking.standings.ranks()))
         for ranking in board.rankings.values()
     ]
     return render_template("export.html", board=board, tables=tables, styles=styles).encode()

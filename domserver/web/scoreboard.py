@@ -1,5 +1,6 @@
 """The scoreboard page."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from domserver.live.boards import Board, Ranking
 from domserver.live.hub import current_hub
 from domserver.queries.teams import own_team
 from domserver.queries.visibility import sees_standings
+from domserver.scoring.standings import Standings
 from domserver.storage.models.accounts import Role
 from domserver.web.context import requested_contest
 from domserver.web.tables import table_of
@@ -58,6 +60,7 @@ def _page(shown_as: Audience) -> str:
     contest = requested_contest()
     if not sees_standings(contest, shown_as):
         return render_template("scoreboard_hidden.html", contest=contest)
+    wants_only_results = request.headers.get("Juryroom-Refresh") == "results"
     projector = "projector" in request.args
     own = None if projector else own_team(contest, audience())
     filters = {name: text for name in _FILTERS if (text := request.args.get(name, "").strip())}
@@ -69,16 +72,16 @@ def _page(shown_as: Audience) -> str:
         pages = max(1, -(-count // PAGE_SIZE))
         page = min(max(request.args.get("page", 1, type=int), 1), pages)
         span = ((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
-        teams = (
-            [row.team for row in standings.rows(*span)] if found is None else found[slice(*span)]
-        )
+        ranks = standings.ranks(*span) if found is None else _ranks(standings, found[slice(*span)])
         own_page = None
-        if own and own.key in standings and own.key not in teams:
-            teams = standings.in_order([*teams, own.key])
-            own_page = standings.place_of(own.key) // PAGE_SIZE + 1
-        table = table_of(board, ranking, teams, own.key if own else None)
+        if own and own.key in standings and own.key not in [team for _, team in ranks]:
+            place = standings.place_of(own.key)
+            row = bisect(ranks, place, key=lambda it: standings.place_of(it[1]))
+            ranks.insert(row, *_ranks(standings, [own.key]))
+            own_page = place // PAGE_SIZE + 1
+        table = table_of(board, ranking, ranks, own.key if own else None)
     return render_template(
-        "scoreboard.html",
+        "scoreboard_results.html" if wants_only_results else "scoreboard.html",
         contest=contest,
         board=board,
         ranking=ranking,
@@ -91,6 +94,10 @@ def _page(shown_as: Audience) -> str:
         projector=projector,
         for_jury=shown_as.is_jury,
     )
+
+
+def _ranks(standings: Standings, teams: list[int]) -> list[tuple[int | None, int]]:
+    return [(standings.row_of(team).rank, team) for team in teams]
 
 
 def _ranking(board: Board, own_team_key: int | None, filters: dict[str, str]) -> Ranking:
