@@ -63,6 +63,9 @@ class Options(Struct, frozen=True, kw_only=True):
     self_registration: Annotated[
         bool, Meta(description="Anyone who can reach the server may register a team.")
     ] = False
+    login_by_address: Annotated[
+        bool, Meta(description="A team's own computer may log in without a password.")
+    ] = False
 
     @property
     def penalty_minutes(self) -> int:

@@ -21,6 +21,7 @@ _OPEN_AFTER_FINALIZING = {
     "test_runs",
     "printing",
     "self_registration",
+    "login_by_address",
 }
 
 
