@@ -1,5 +1,8 @@
 """The application factory."""
 
+import errno
+import sqlite3
+
 from flask import Flask, Response, request
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -11,7 +14,7 @@ from domserver.auth import guards
 from domserver.auth.credentials import PasswordChecker
 from domserver.auth.sessions import init_sessions
 from domserver.config import Settings
-from domserver.errors import NotFoundError, RefusedError
+from domserver.errors import CannotRunError, NotFoundError, RefusedError
 from domserver.live.hub import Hub
 from domserver.runtime import Runtime
 from domserver.storage import events
@@ -22,6 +25,8 @@ _PAGE_POLICY = (
     "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
+_OUTAGES = (OperationalError, sqlite3.OperationalError, PoolTimeoutError, CannotRunError, OSError)
+_DISK_FULL = {errno.ENOSPC, errno.EDQUOT, "SQLITE_FULL", "53100"}  # the last is PostgreSQL's
 
 
 def create_app(settings: Settings, runtime: Runtime | None = None) -> Flask:
@@ -40,7 +45,7 @@ def create_app(settings: Settings, runtime: Runtime | None = None) -> Flask:
     app.before_request(guards.guard)
     app.before_request(_refuse_nul)
     app.after_request(_add_headers)
-    for kind in (RefusedError, HTTPException, OperationalError, PoolTimeoutError):
+    for kind in (RefusedError, HTTPException, *_OUTAGES):
         app.register_error_handler(kind, lambda error: _explain(app, error))
     app.add_url_rule("/healthz", view_func=healthz)
     web.register(app)
@@ -79,8 +84,9 @@ def _explain(app: Flask, error: Exception) -> Response:
         status, message = error.code or 500, error.description or error.name
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
     else:
-        app.logger.error("The database failed: %s", error)
-        status, message = 503, "The server cannot use its database just now. Try again."
+        where = {"endpoint": request.endpoint, "address": request.remote_addr}
+        app.logger.error("%s failed: %s", request.endpoint, _cause(error), extra=where)
+        status, message = 503, _outage(error)
     if status == 413:
         message = f"The request is larger than {(request.max_content_length or 0) >> 20} MiB."
     if status in (429, 503):
@@ -90,3 +96,16 @@ def _explain(app: Flask, error: Exception) -> Response:
     if response.status_code == status:
         response.headers.update(headers)
     return response
+
+
+def _cause(error: Exception) -> BaseException:
+    """The driver's error, since SQLAlchemy's quotes the statement with its values."""
+    return (isinstance(error, OperationalError) and error.orig) or error
+
+
+def _outage(error: Exception) -> str:
+    codes = {getattr(_cause(error), it, None) for it in ("errno", "sqlite_errorname", "pgcode")}
+    if codes & _DISK_FULL:
+        return "The server's disk is full, so nothing was stored. Tell the jury, and try again."
+    part = "files" if isinstance(error, OSError | CannotRunError) else "database"
+    return f"The server cannot use its {part} just now. Try again."

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from judgehost.contract.logs import LogFormat
+
 ENVIRONMENT_PREFIX = "DOMSERVER"
 
 
@@ -33,6 +35,19 @@ class Settings(Struct, frozen=True, kw_only=True):
             "and `X-Forwarded-Proto` headers are believed.",
         ),
     ] = 0
+    log_format: Annotated[
+        LogFormat, Meta(description="`text`, or `json` for one object on each line.")
+    ] = "text"
+    s3_url: Annotated[
+        str,
+        Meta(
+            description="`https://HOST/BUCKET`, an S3-compatible store for test data. Several "
+            "servers need one. The data folder is then its cache."
+        ),
+    ] = ""
+    s3_access_key: Annotated[str, Meta(description="The key id for `s3_url`.")] = ""
+    s3_secret_key: Annotated[str, Meta(description="Its secret.")] = ""
+    s3_region: Annotated[str, Meta(description="The bucket's region.")] = "us-east-1"
     print_command: Annotated[
         str,
         Meta(

@@ -24,6 +24,7 @@ from gunicorn.workers.base_async import AsyncWorker
 from domserver.config import Settings
 from domserver.errors import CannotRunError
 from domserver.runtime import IS_CONNECTED, Runtime
+from judgehost.contract.logs import start_logging
 
 # Longer than the time between a browser's heartbeats on its websocket.
 IDLE_CONNECTION_S = 75
@@ -35,6 +36,7 @@ def serve(settings: Settings) -> None:
     if settings.workers > 1 and settings.uses_sqlite:
         raise CannotRunError("SQLite serves one worker. For more, set database_url to PostgreSQL.")
     check_address(settings.bind)
+    start_logging("domserver", settings.log_format)
     master = os.getpid()
     try:
         _Server(settings).run()
@@ -58,6 +60,12 @@ def check_address(bind: str) -> None:
         ) from None
 
 
+def _log_through_root(arbiter: Any) -> None:
+    """So that gunicorn's own lines have the same format."""
+    arbiter.log.error_log.handlers.clear()
+    arbiter.log.error_log.propagate = True
+
+
 class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -73,6 +81,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "graceful_timeout": GRACE_S + 2,
             "timeout": 120,
             "loglevel": "warning",
+            "on_starting": _log_through_root,
             "forwarded_allow_ips": "",  # the setting trusted_proxies decides that
             "control_socket_disable": True,
             # The kernel's sendfile would block the event loop.
@@ -86,7 +95,6 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
         from domserver.app import create_app
 
-        logging.basicConfig(format="%(asctime)s domserver %(levelname)s %(message)s")
         try:
             return create_app(
                 self._settings, Runtime(tpool.execute, "eventlet", has_event_loop=True)

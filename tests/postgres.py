@@ -36,12 +36,23 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, volume=None):
+        """With a volume, its tables are kept there."""
         name = f"test{next(self._numbers)}"
         with closing(psycopg2.connect(self._url("postgres"))) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
+            place = (
+                f"TABLESPACE {self._new_tablespace(connection, volume / name)}" if volume else ""
+            )
+            connection.cursor().execute(f"CREATE DATABASE {name} {place}")
         return self._url(name)
+
+    def _new_tablespace(self, connection, folder):
+        folder.mkdir()
+        if self._user:
+            shutil.chown(folder, self._user)
+        connection.cursor().execute(f"CREATE TABLESPACE {folder.name} LOCATION %s", [str(folder)])
+        return folder.name
 
     def _url(self, name):
         return f"postgresql://juryroom@/{name}?host={self._folder}"

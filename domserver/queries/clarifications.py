@@ -13,6 +13,8 @@ from domserver.queries.problems import get_problem
 from domserver.queries.teams import own_team
 from domserver.queries.visibility import sees_problems, sees_statements
 from domserver.storage.base import db
+from domserver.storage.memory import remembered
+from domserver.storage.models.log import EventKind
 from domserver.storage.models.clarifications import CannedAnswers, Clarification
 from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.teams import Participation
@@ -45,6 +47,19 @@ class ClarificationView(NamedTuple):
 
 
 Thread = list[ClarificationView]  # a message, and the replies to it
+
+
+class _Reader(NamedTuple):
+    contest_key: int
+    is_jury: bool
+    team_id: int | None
+    sees_problems: bool
+    sees_statements: bool
+
+    @classmethod
+    def of(cls, contest: ContestView, audience: Audience) -> "_Reader":
+        sees = sees_problems(contest, audience), sees_statements(contest, audience)
+        return cls(contest.key, audience.is_jury, audience.team_id, *sees)
 
 
 def list_clarifications(
@@ -113,7 +128,7 @@ def count_open_questions(contest: ContestView) -> int:
 
 def count_received(contest: ContestView, audience: Audience) -> int:
     """Answers and announcements."""
-    return _count(_visible(Clarification, contest, audience), Clarification.sender_id.is_(None))
+    return _count_received(_Reader.of(contest, audience))
 
 
 def recipients_of(contest: ContestView, ids: Collection[str]) -> dict[str, int | None]:
@@ -147,6 +162,11 @@ def require_askable(
     return team.id
 
 
+@remembered(EventKind.CLARIFICATION, EventKind.CONTEST, EventKind.PROBLEM, EventKind.TEAM)
+def _count_received(reader: _Reader) -> int:
+    return _count(_visible(Clarification, reader), Clarification.sender_id.is_(None))
+
+
 def _in_threads(firsts: Collection[str]) -> ColumnElement[bool]:
     return Clarification.external_id.in_(firsts) | Clarification.reply_to.in_(firsts)
 
@@ -155,36 +175,37 @@ def _count(*conditions: ColumnElement[bool]) -> int:
     return db.session.scalar(select(func.count(Clarification.id)).where(*conditions)) or 0
 
 
-def _visible(it: Any, contest: ContestView, audience: Audience) -> ColumnElement[bool]:
+def _visible(it: Any, reader: _Reader) -> ColumnElement[bool]:
     """What is said about a problem is as secret as its statement, except to the team that asked."""
-    in_contest: ColumnElement[bool] = it.contest_id == contest.key
-    if audience.is_jury:
+    in_contest: ColumnElement[bool] = it.contest_id == reader.contest_key
+    if reader.is_jury:
         return in_contest
     own = (
         select(Participation.id)
-        .filter_by(contest_id=contest.key, team_id=audience.team_id or 0)
+        .filter_by(contest_id=reader.contest_key, team_id=reader.team_id or 0)
         .scalar_subquery()
     )
+    # Each of the three has an index.
     addressed = or_(
         it.sender_id == own,
         it.recipient_id == own,
-        and_(it.sender_id.is_(None), it.recipient_id.is_(None)),
+        and_(in_contest, it.sender_id.is_(None), it.recipient_id.is_(None)),
     )
-    if sees_statements(contest, audience):
-        return and_(in_contest, addressed)
+    if reader.sees_statements:
+        return addressed
     asked = or_(it.sender_id == own, and_(it.recipient_id == own, it.reply_to.is_not(None)))
-    is_safe = it.contest_problem_id.is_(None) | (
-        asked if sees_problems(contest, audience) else false()
+    return addressed & (
+        it.contest_problem_id.is_(None) | (asked if reader.sees_problems else false())
     )
-    return and_(in_contest, addressed, is_safe)
 
 
 def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]:
     sender, recipient = aliased(Participation), aliased(Participation)
-    earlier = aliased(Clarification)
+    earlier, reader = aliased(Clarification), _Reader.of(contest, audience)
     is_readable = (
         select(earlier.id)
-        .where(earlier.external_id == Clarification.reply_to, _visible(earlier, contest, audience))
+        .where(earlier.external_id == Clarification.reply_to, earlier.contest_id == contest.key)
+        .where(_visible(earlier, reader))
         .exists()
     )
     columns = (
@@ -210,5 +231,5 @@ def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]
         .outerjoin(sender, sender.id == Clarification.sender_id)
         .outerjoin(recipient, recipient.id == Clarification.recipient_id)
         .outerjoin(ContestProblem, ContestProblem.id == Clarification.contest_problem_id)
-        .where(_visible(Clarification, contest, audience))
+        .where(_visible(Clarification, reader))
     )

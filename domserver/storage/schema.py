@@ -42,7 +42,7 @@ def _upgrade(connection: Connection) -> None:
     current = MigrationContext.configure(connection).get_current_revision()
     if current is not None and current not in known:
         raise CannotRunError(
-            f"The database has schema {current}, from a newer Juryroom than this. Upgrade Juryroom."
+            f"The data has schema {current}, from a newer Juryroom than this. Upgrade Juryroom."
         )
     if current != known[0]:
         command.upgrade(config, "head")

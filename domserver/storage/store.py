@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from flask import Flask, current_app
-from sqlalchemy import URL, create_engine, event, make_url
+from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from domserver.config import Settings
@@ -15,9 +15,13 @@ from domserver.errors import CannotRunError
 from domserver.runtime import Offload
 from domserver.storage.base import db
 from domserver.storage.blobs import BlobStore
+from domserver.storage.buckets import Bucket
 from domserver.storage.models.accounts import Secret
 from domserver.storage.schema import migrate
+from domserver.storage.shared_blobs import SharedBlobStore
 from domserver.storage.writing import PostgresWriter, SqliteWriter, Transaction, Writer
+
+SQLITE_FILE = "juryroom.sqlite"
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def open_store(app: Flask, settings: Settings, offload: Offload) -> None:
     url = _database_url(settings)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / "blobs").mkdir(mode=0o700, exist_ok=True)
+        blobs = _open_blobs(settings, offload)
         if settings.uses_sqlite:
             _create_privately(url)
     except OSError as error:
@@ -52,24 +56,32 @@ def open_store(app: Flask, settings: Settings, offload: Offload) -> None:
 
     # Writes have a pool of their own, since a request that writes may still hold a reader.
     engine = create_engine(url, **options)
-    writer: Writer
-    if settings.uses_sqlite:
-        event.listen(engine, "connect", _prepare_sqlite_writer)
-        writer = SqliteWriter(engine, offload)
-    else:
-        writer = PostgresWriter(engine)
+    writer = sqlite_writer(engine, offload) if settings.uses_sqlite else PostgresWriter(engine)
     try:
         migrate(writer)
         app.secret_key = writer.write(_session_secret)
     except DBAPIError as error:
         raise CannotRunError(f"Cannot open the database {url}: {error.orig}".strip()) from None
     app.extensions["settings"] = settings
-    app.extensions["store"] = Store(writer, BlobStore(folder / "blobs"))
+    app.extensions["store"] = Store(writer, blobs)
+
+
+def sqlite_writer(engine: Engine, offload: Offload) -> SqliteWriter:
+    event.listen(engine, "connect", _prepare_sqlite_writer)
+    return SqliteWriter(engine, offload)
+
+
+def _open_blobs(settings: Settings, offload: Offload) -> BlobStore:
+    folder = settings.data_folder / "blobs"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if settings.s3_url:
+        return SharedBlobStore(folder, offload, Bucket(settings))
+    return BlobStore(folder, offload)
 
 
 def _database_url(settings: Settings) -> URL:
     if not settings.database_url:
-        return URL.create("sqlite", database=str(settings.data_folder / "juryroom.sqlite"))
+        return URL.create("sqlite", database=str(settings.data_folder / SQLITE_FILE))
     try:
         url = make_url(settings.database_url)
     except (ArgumentError, ValueError):

@@ -23,7 +23,7 @@ from domserver.queries.teams import TeamView, own_team
 from domserver.storage.models.deliveries import PrintState, version_of
 from domserver.storage.store import current_store
 from domserver.tasks.printing import COMMAND_TIMEOUT_S, make_pdf, print_by_command
-from domserver.web.context import done, requested_contest, required_field, show_refusals_on
+from domserver.web.context import NUMBER, done, requested_contest, required_field, show_refusals_on
 
 blueprint = Blueprint("printing", __name__, url_prefix="/contests/<contest_id>")
 
@@ -48,9 +48,9 @@ def send(contest_id: str) -> ResponseReturnValue:
         if file
         else printouts.read_listing("Pasted text", pasted.encode())
     )
-    key, is_new = actions.request_printout(contest.key, team.key, listing)
+    number, is_new = actions.request_printout(contest.key, team.key, listing)
     if _has_command():
-        _start(actions.Attempt(contest.key, key, version_of(PrintState.WAITING, 0)))
+        _start(actions.Attempt(contest.key, number, version_of(PrintState.WAITING, 0)))
     said = "Sent. Someone will bring it to you." if is_new else "You have just sent that."
     return done(said, ".form")
 
@@ -61,32 +61,34 @@ def queue(contest_id: str) -> str:
     return _staff_page()
 
 
-@blueprint.post("/printouts/<int(max=2147483647):key>")
+@blueprint.post(f"/printouts/{NUMBER}")
 @allow(Access.PRINT_STAFF)
-def print_one(contest_id: str, key: int) -> ResponseReturnValue:
-    attempt = actions.Attempt(requested_contest().key, key, required_field("seen", str))
+def print_one(contest_id: str, number: int) -> ResponseReturnValue:
+    attempt = actions.Attempt(requested_contest().key, number, required_field("seen", str))
     if _has_command():
         _start(attempt)
-        return done(f"Printout {key} goes to the printer.", ".queue")
+        return done(f"Printout {number} goes to the printer.", ".queue")
     actions.begin_printing(attempt)
-    return redirect(url_for(".pdf", contest_id=contest_id, key=key), 303)
+    return redirect(url_for(".pdf", contest_id=contest_id, number=number), 303)
 
 
-@blueprint.get("/printouts/<int(max=2147483647):key>.pdf")
+@blueprint.get(f"/printouts/{NUMBER}.pdf")
 @allow(Access.PRINT_STAFF)
-def pdf(contest_id: str, key: int) -> Response:
+def pdf(contest_id: str, number: int) -> Response:
     contest = requested_contest()
-    queries.get_printout(contest, key)
-    made = tasks.wait_for(tasks.start(make_pdf, (contest.key, key), f"Printout {key}")).download
+    queries.get_printout(contest, number)
+    made = tasks.wait_for(
+        tasks.start(make_pdf, (contest.key, number), f"Printout {number}")
+    ).download
     assert made
     return send_file(current_store().blobs.path(made.blob), download_name=made.filename, etag=False)
 
 
-@blueprint.post("/printouts/<int(max=2147483647):key>/<any(printed, discarded):state>")
+@blueprint.post(f"/printouts/{NUMBER}/<any(printed, discarded):state>")
 @allow(Access.PRINT_STAFF)
-def settle(contest_id: str, key: int, state: str) -> ResponseReturnValue:
-    actions.settle(requested_contest().key, key, PrintState(state))
-    return done(f"Printout {key} is {state}.", ".queue")
+def settle(contest_id: str, number: int, state: str) -> ResponseReturnValue:
+    actions.settle(requested_contest().key, number, PrintState(state))
+    return done(f"Printout {number} is {state}.", ".queue")
 
 
 def _has_command() -> bool:

@@ -94,6 +94,18 @@ def test_balloons_follow_what_counts(site):
     assert waiting(site) == []
 
 
+def test_balloons_wait_for_held_verdicts_and_follow_a_rejudge(site):
+    site.adjust("jury/review/hold", holds=True)
+    for team in "123":
+        site.submit(f"team{team}", verdict="AC")
+    assert waiting(site) == []
+    site.adjust("jury/review/hold", holds=False)
+    assert waiting(site) == ["A1a", "A2a", "B3a"]
+    site.rejudge("WA", team="1")
+    assert waiting(site) == ["A2a", "B3a"]
+    assert re.search(r"Team 2 \S+ First", words_of(site.browser("runner").get(PAGE)))
+
+
 def test_a_partial_score_earns_no_balloon(new_site):
     site = new_site()
     site.load(site.package(files=hall() | scored_problem(), scoring="ioi"))

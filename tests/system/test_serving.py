@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -131,6 +132,18 @@ def test_the_held_claim_of_a_host_that_has_hung_up_gets_no_lease(loaded):
     loaded.submit("a", "a.c", RIGHT_C)
     assert not is_judging(loaded)
     assert post("/claim").status_code == 200
+
+
+def test_the_log_can_be_json_with_gunicorns_lines_too(installation):
+    installation.environment["DOMSERVER_LOG_FORMAT"] = "json"
+    server = installation.start("domserver", "serve", stderr=subprocess.PIPE)
+    wait_for(installation.is_up)
+    with socket.create_connection(("127.0.0.1", installation.http.base_url.port)) as client:
+        client.sendall(b"not HTTP\r\n\r\n")
+        assert b"400" in client.recv(100)
+    server.terminate()
+    entries = list(map(json.loads, server.communicate()[1].splitlines()))
+    assert ("gunicorn.error", "warning") in [(it["logger"], it["level"]) for it in entries]
 
 
 def test_another_sites_page_cannot_open_the_socket(loaded):

@@ -1,6 +1,6 @@
 """Teams' questions, and the jury's answers and announcements."""
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from domserver.storage.base import Base, Flag, Key, Millis, Typed
@@ -11,7 +11,7 @@ class Clarification(Base):
     """A question has a sender. What the jury sends has a recipient, unless it goes to all."""
 
     __tablename__ = "clarifications"
-    __table_args__ = (unique_in_contest(),)
+    __table_args__ = (unique_in_contest(), Index(None, "contest_id", "sender_id", "recipient_id"))
 
     id: Mapped[Key]
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id", ondelete="CASCADE"))
