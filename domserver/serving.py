@@ -7,7 +7,6 @@ library first.
 import errno
 import gc
 import io
-import logging
 import os
 import resource
 import socket

@@ -14,8 +14,8 @@ from domserver.queries.teams import own_team
 from domserver.queries.visibility import sees_problems, sees_statements
 from domserver.storage.base import db
 from domserver.storage.memory import remembered
-from domserver.storage.models.log import EventKind
 from domserver.storage.models.clarifications import CannedAnswers, Clarification
+from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.teams import Participation
 
@@ -194,9 +194,8 @@ def _visible(it: Any, reader: _Reader) -> ColumnElement[bool]:
     if reader.sees_statements:
         return addressed
     asked = or_(it.sender_id == own, and_(it.recipient_id == own, it.reply_to.is_not(None)))
-    return addressed & (
-        it.contest_problem_id.is_(None) | (asked if reader.sees_problems else false())
-    )
+    is_safe = or_(it.contest_problem_id.is_(None), asked if reader.sees_problems else false())
+    return and_(addressed, is_safe)
 
 
 def _views(contest: ContestView, audience: Audience) -> Select[*tuple[Any, ...]]:
