@@ -181,9 +181,11 @@ def disguised(session: Session) -> None:
                 )
         for language, rows in sorted(results.items()):
             firsts = sum(score > max(others) for score, others in rows)
+            ties = sum(score == max(others) for score, others in rows)
             copies, others = [it for it, _ in rows], [it for _, others in rows for it in others]
             figure = (
-                f"first in {firsts} of {len(rows)}, AUC {_auc(copies, others):.3f}, "
+                f"first in {firsts} of {len(rows)}, level in {ties}, "
+                f"AUC {_auc(copies, others):.3f}, "
                 f"median {np.median(copies):.2f} against {np.median(others):.2f}"
             )
             session.report(f"{language}, {label}", figure)

@@ -5,15 +5,26 @@ import random
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import httpx
+import msgspec
+import numpy as np
 
 from contrib.bench.session import Session
 from contrib.bench.similarity import conplag_problems, copydetect_command, found, read_scores
-from tests.packages import write_files
+from domserver import clock
+from domserver.formats.sources import zip_sources
+from domserver.formats.times import format_instant
+from judgehost.contract.messages import SourceFile
+from tests.packages import RIGHT_C, password_of, write_contest, write_files
+from tests.system.processes import Installation
 
 SIZES = (1_000, 10_000)
 PLANTED = 20
 PEER_SECONDS = 600
+_PAUSE_S, _QUIET_TURNS = 0.2, 75
 _SWAPS = (
     (re.compile(rb"(?<![\w.])\d+(?![\w.])"), [b"%d" % it for it in range(40)]),
     (re.compile(rb"(?<=[\w\]) ])[-+*%](?=[\w (])"), [b"+", b"-", b"*", b"%", b"^", b"&"]),
@@ -40,20 +51,26 @@ def _cost(command: list[str], output: Path) -> tuple[float, int]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
 
 
-def many_submissions(session: Session) -> None:
-    """Variations of the solutions to ConPlag's largest problem. `--scale` cuts the peer's time."""
+def _solutions(session: Session, size: int) -> dict[str, bytes]:
+    """Variations of the solutions to ConPlag's largest problem, and some copies of those."""
     if not (trainings := found(session, "train_pairs.csv")):
-        return
+        return {}
     _, problems = conplag_problems(trainings[0].with_name("labels.csv"))
     sources = list(max(problems.values(), key=len).values())
+    chance = random.Random(0)
+    made = [_varied(sources[it % len(sources)], chance) for it in range(size - PLANTED)]
+    files = {f"{number}.java": it for number, it in enumerate(made)}
+    return files | {f"copy{number}.java": made[number] for number in range(PLANTED)}
+
+
+def many_submissions(session: Session) -> None:
+    """A folder of 1,000 and 10,000 files, and copydetect. `--scale` cuts the peer's time."""
+    if not found(session, "train_pairs.csv"):
+        return
     output = session.folder / "output.csv"
 
     def folder(size: int) -> Path:
-        chance = random.Random(0)
-        made = [_varied(sources[it % len(sources)], chance) for it in range(size - PLANTED)]
-        files = {f"{number}.java": it for number, it in enumerate(made)}
-        files |= {f"copy{number}.java": made[number] for number in range(PLANTED)}
-        return write_files(session.folder / str(size), files)
+        return write_files(session.folder / str(size), _solutions(session, size))
 
     def ours(path: Path) -> tuple[float, int]:
         return _cost([sys.executable, "-m", "domserver", "similarity", str(path), "--csv"], output)
@@ -80,4 +97,60 @@ def many_submissions(session: Session) -> None:
     session.report(f"copydetect, {size:,} files", figure, "10", theirs >= 10 * seconds)
 
 
-MORE_BENCHMARKS = {"similarity-scale": many_submissions}
+def _running_contest(folder: Path, solutions: dict[str, bytes]) -> Path:
+    """A team for each, with that as its accepted submission."""
+    at = format_instant(clock.now() - clock.MINUTE)
+    numbers = range(1, len(solutions) + 1)
+    made = {"problem_id": "a", "language_id": "java", "time": at}
+    judged = {"judgement_type_id": "AC", "start_time": at}
+    lists = {
+        "teams.json": [{"id": it, "name": f"Team {it}"} for it in numbers],
+        "submissions.json": [{"id": it, "team_id": it, **made} for it in numbers],
+        "judgements.json": [{"id": it, "submission_id": it, **judged} for it in numbers],
+    }
+    files = {name: msgspec.json.encode(it) for name, it in lists.items()}
+    for number, source in enumerate(solutions.values(), 1):
+        files[f"submissions/{number}/files.zip"] = zip_sources([SourceFile("Main.java", source)])
+    return write_contest(folder, files)
+
+
+def during_a_contest(session: Session) -> None:
+    """Submitting and the scoreboard, before and while a real server checks 10,000 submissions."""
+    if not (solutions := _solutions(session, session.repeats(SIZES[1]))):
+        return
+    with (
+        Installation(session.folder) as site,
+        httpx.Client(base_url=site.url, trust_env=False, timeout=60) as jury,
+    ):
+        site.run("import", _running_contest(session.folder / "c", solutions))
+        site.serve()
+
+        def post(address: str, **form: str) -> httpx.Response:
+            token = re.findall(r'name="csrf_token" value="(.*?)"', jury.get("/login").text)[0]
+            return jury.post(address, data={"csrf_token": token, **form})
+
+        def turn() -> float:
+            time.sleep(_PAUSE_S)
+            began = time.perf_counter()
+            site.submit("b", "a.c", f"{RIGHT_C}// {began}")
+            site.http.get("/contests/c/scoreboard").raise_for_status()
+            return time.perf_counter() - began
+
+        post("/login", username="jury", password=password_of("jury"))
+        turn()
+        before = [turn() for _ in range(_QUIET_TURNS)]
+        began, during = time.perf_counter(), []
+        task = post("/contests/c/jury/similarity/check").headers["Location"]
+        while (answer := jury.get(task)).is_success:
+            during += [turn() for _ in range(5)]
+        seconds = time.perf_counter() - began
+        said = re.findall(r"Compared .*? open", jury.get(answer.headers["Location"]).text)[0]
+        after = [turn() for _ in range(_QUIET_TURNS)]
+    session.report("the check", f"{seconds:.0f} s. {said}")
+    for name, share in (("median", 0.5), ("95th percentile", 0.95)):
+        quiet, busy = (1000 * np.quantile(it, share) for it in (before + after, during))
+        figure = f"{quiet:.1f} ms without, {busy:.1f} ms with, {busy / quiet:.2f} times"
+        session.report(f"a submission and a page, {name}", figure, "1.5", busy <= 1.5 * quiet)
+
+
+MORE_BENCHMARKS = {"similarity-scale": many_submissions, "similarity-live": during_a_contest}

@@ -33,7 +33,8 @@ def check(contest_id: str) -> None:
     from domserver.tasks.similarity_check import check_contest
 
     with opened_contest(contest_id):
-        click.echo(check_contest(contest_id, progress_bar))
+        outcome = check_contest(contest_id, progress_bar)
+    click.echo("\n".join((outcome.message, *outcome.notes)))
 
 
 @copies.command("list")

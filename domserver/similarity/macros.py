@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 MAX_DEPTH = 40
-MAX_GROWTH = 20  # pieces handled, for each piece of the source
+MAX_GROWTH = 20  # bytes handled, for each byte of the source
 
 _PIECE = re.compile(
     rb"""//[^\n]* | /\*.*?(?:\*/|\Z)
@@ -29,7 +29,7 @@ def expand_macros(source: bytes) -> bytes:
         return source
     pieces = _PIECE.findall(source)
     try:
-        return b"".join(_Expander(MAX_GROWTH * len(pieces)).expand(pieces, frozenset()))
+        return b"".join(_Expander(MAX_GROWTH * len(source)).expand(pieces, frozenset()))
     except _TooLargeError:
         return source
 
@@ -40,13 +40,14 @@ class _Expander:
         self.macros: dict[bytes, tuple[list[bytes] | None, list[bytes]]] = {}
 
     def expand(self, pieces: list[bytes], active: frozenset[bytes]) -> Iterator[bytes]:
-        self._spend(len(pieces))
+        self._spend(sum(map(len, pieces)))
         if len(active) > MAX_DEPTH:
             raise _TooLargeError
         at = 0
         while at < len(pieces):
             piece, end = pieces[at], at + 1
             if piece in self.macros and piece not in active:
+                self._spend(len(self.macros[piece][1]))
                 body, end = self._substituted(pieces, at)
                 yield from (b" ", *self.expand(body, active | {piece}), b" ")
                 yield b"\n" * sum(it.count(b"\n") for it in pieces[at:end])
@@ -57,8 +58,8 @@ class _Expander:
                 yield piece
             at = end
 
-    def _spend(self, pieces: int) -> None:
-        self.budget -= pieces
+    def _spend(self, size: int) -> None:
+        self.budget -= size
         if self.budget < 0:
             raise _TooLargeError
 
@@ -77,7 +78,7 @@ class _Expander:
         arguments: list[list[bytes]] = [[]]
         depth = 0
         for end in range(at + 1, len(pieces)):
-            self._spend(1)
+            self._spend(len(pieces[end]))
             piece = _on_one_line(pieces[end])
             if not depth and piece not in (b"(", b" "):
                 break

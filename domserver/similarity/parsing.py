@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 from domserver.similarity import grammars
 from domserver.similarity.outline import Definition, Outline, Role, Word, vocabulary
+from domserver.similarity.trials import try_first
 
 _LIBRARIES = vocabulary("Math Arrays Collections Integer Long Double System Console math sys fmt")
 _NEVER = re.compile(rb"[\s(]*(?:0|false|False)[\s)]*")
@@ -24,6 +25,7 @@ def _parser(grammar: str) -> Parser:
 
 def parse(outline: Outline, source: bytes, grammar: str, first_line: int) -> None:
     """Adds one file to the outline."""
+    try_first(_parser(grammar).parse, source, seconds_a_mib=1.5)
     stack = [(_parser(grammar).parse(source).root_node, outline.root)]
     words: list[Word] = []
     while stack:

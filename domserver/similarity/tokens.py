@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 
+from domserver.errors import RefusedError
 from domserver.similarity import grammars
 from domserver.similarity.lexing import lex
 from domserver.similarity.macros import expand_macros
@@ -65,13 +66,17 @@ def tokenise(files: Files, whole: bool = False) -> Tokens:
     grammar = grammars.BY_EXTENSION.get(extension)
     outline = Outline(is_script=grammar in grammars.SCRIPTS)
     first_line = 0
-    for lines in map(lines_of, files.values()):
+    for name, content in files.items():
+        lines = lines_of(content)
         source = b"\n".join([*lines, b""])
-        if grammar:
-            source = expand_macros(source) if grammar == "cpp" else source
-            parse(outline, source, grammar, first_line)
-        else:
-            lex(outline, source, _lexer(extension), first_line)
+        try:
+            if grammar:
+                source = expand_macros(source) if grammar == "cpp" else source
+                parse(outline, source, grammar, first_line)
+            else:
+                lex(outline, source, _lexer(extension), first_line)
+        except TimeoutError:
+            raise RefusedError(f"{name} is too tangled to parse.") from None
         first_line += len(lines)
     columns = np.array(list(_rows(outline, whole)), dtype=np.uint64).reshape(-1, 4).T
     return Tokens(grammars.TITLES[grammar] if grammar else _lexer(extension).name, *columns)

@@ -8,4 +8,4 @@ def check_for_copies(given: str, progress: Progress) -> Outcome:
     """`given` is the contest's id."""
     from domserver.tasks.similarity_check import check_contest
 
-    return Outcome(message=check_contest(given, progress))
+    return check_contest(given, progress)

@@ -10,6 +10,7 @@ import numpy as np
 
 from domserver.actions.similarity import Finding, begin_check, end_check, record_findings
 from domserver.auth.audience import JURY
+from domserver.errors import RefusedError
 from domserver.progress import Progress
 from domserver.queries import similarity as queries
 from domserver.queries.contests import ContestView, get_contest
@@ -24,10 +25,12 @@ from domserver.similarity.tokens import Tokens, tokenise
 from domserver.storage.base import db
 from domserver.storage.models.similarity import Distribution, Match, SourceKind
 from domserver.storage.store import current_store
+from domserver.tasks import Outcome
 from judgehost.contract.languages import guess_language
 from judgehost.contract.problem import OUTPUT_LANGUAGE
 
 BINS = 20
+_MAX_NOTES = 100
 _READ_BATCH = 200
 _WRITE_BATCH = 50  # cases; a submission never waits long behind them
 _PER_OTHER_PROBLEM = 0.25  # on which the same teams are flagged
@@ -51,8 +54,7 @@ class _Pair(NamedTuple):
         return frozenset((first, self.second.program.owner))
 
 
-def check_contest(contest_id: str, progress: Progress) -> str:
-    """Returns what it found, in words."""
+def check_contest(contest_id: str, progress: Progress) -> Outcome:
     contest = get_contest(contest_id, JURY)
     check_id = begin_check(contest.key)
     check = _Check(contest)
@@ -79,7 +81,8 @@ def check_contest(contest_id: str, progress: Progress) -> str:
     db.session.close()
     count = queries.count_open_cases(contest)
     cases = "1 case is" if count == 1 else f"{count:,} cases are"
-    return f"Compared {len(entries):,} submissions. {cases} open."
+    message = f"Compared {len(entries):,} submissions. {cases} open."
+    return Outcome(message=message, notes=check.left_out[:_MAX_NOTES])
 
 
 class _Check:
@@ -87,6 +90,7 @@ class _Check:
         self.contest = contest
         self.problems = {it.key: it for it in list_problems(contest, JURY)}
         self.distributions: list[Distribution] = []
+        self.left_out: list[str] = []
         self.outside = defaultdict(list)
         given = defaultdict(list)
         for source in queries.list_sources(contest):
@@ -114,6 +118,11 @@ class _Check:
                 if it.key not in files or not (problem := problem_keys.get(it.problem_id)):
                     yield None
                     continue
+                try:
+                    tokens = tokenise(files[it.key])
+                except RefusedError as error:
+                    self.left_out.append(f"Submission {it.number} is left out: {error}")
+                    continue
                 yield Entry(
                     key=it.key,
                     team_name=it.team_name,
@@ -121,7 +130,7 @@ class _Check:
                     time=it.time,
                     address=addresses[it.key],
                     is_accepted=bool(it.verdict and it.verdict.solved),
-                    program=fingerprint(it.team_id, tokenise(files[it.key]), self.ignored[problem]),
+                    program=fingerprint(it.team_id, tokens, self.ignored[problem]),
                     style=style_of(b"\n".join(files[it.key].values())),
                 )
 

@@ -36,10 +36,10 @@ def evidence(site, case_id=1):
     return " ".join(ask(site, queries.get_case, case_id).case.evidence)
 
 
-def plant(site):
-    site.submit("team1", verdict="AC", at=10, source=solution(1))
-    site.submit("team3", verdict="AC", at=11, source=solution(3))
-    site.submit("team2", verdict="AC", at=14, source=copied(solution(1)))
+def plant(site, judged="AC"):
+    site.submit("team1", verdict=judged, at=10, source=solution(1))
+    site.submit("team3", verdict=judged, at=11, source=solution(3))
+    site.submit("team2", verdict=judged, at=14, source=copied(solution(1)))
     assert check(site) == [("A", "Team 1", "Team 2")]
 
 
@@ -191,6 +191,14 @@ def test_a_leak_is_found_however_many_take_it(new_site):
     jury.post(f"{CASE}/decide", decision="open", note="Not sure")
     assert jury.post(f"{PAGE}/sources/1/remove").status_code == 303
     assert all(it.first_team_id for it in ask(site, queries.list_cases))
+
+
+def test_a_source_that_would_stall_the_parser_is_left_out(one_site):
+    one_site.submit("team3", source="a<" * 50_000, name="A.java", language_id="java")
+    plant(one_site, judged=None)
+    jury = one_site.browser("jury")
+    page = jury.get(jury.post(f"{PAGE}/check").location).text
+    assert "Submission 1 is left out: A.java is too tangled to parse." in page
 
 
 def test_a_bad_source_is_refused(one_site):

@@ -252,3 +252,8 @@ def test_the_command_discounts_given_code_and_refuses_an_empty_folder(tmp_path):
     assert rows(tmp_path / "in", "--given", tmp_path / "given.c")[0][2] < 0.3
     (tmp_path / "empty").mkdir()
     assert "has no source files" in run(tmp_path / "empty", status=1).stderr
+
+
+def test_a_long_source_is_read_whole():
+    functions = [function(it, f"f{it}") for it in range(40)]
+    assert overlap(program(functions[-1]), program("".join(functions))) == 1

@@ -11,3 +11,10 @@ for (const link of document.querySelectorAll(".listing a")) {
     for (const it of [link, other]) it.classList.add("chosen");
   });
 }
+
+// A long template may come before the code that matters.
+for (const id of ["a1", "b1"]) {
+  const link = document.getElementById(id);
+  const listing = link?.closest(".listing");
+  listing?.scrollTo(0, link.getBoundingClientRect().top - listing.getBoundingClientRect().top - 80);
+}
