@@ -8,7 +8,8 @@ ON_UBUNTU := $(shell grep -si ubuntu /etc/os-release)
 TEST_PACKAGES := postgresql $(if $(ON_UBUNTU),,chromium)
 # DMOJ is built from source, in an environment of its own.
 BENCH_PACKAGES := python3-dev libseccomp-dev
-FULL_TEST_PACKAGES := runsc qemu-system-x86 kmod systemd xz-utils zstd
+FULL_TEST_PACKAGES := runsc qemu-system-x86 kmod systemd xz-utils zstd \
+	nginx openssl prometheus
 
 # bubblewrap's cgroups need root, who must leave no files in the checkout or the user's home.
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env --set-home env \
@@ -45,9 +46,11 @@ lint: install-dev
 test: lint
 	$(PYTEST) -m "not full and not languages"
 
-test-full: install-dev
+test-full: install-dev .venv/clients/installed
 	@contrib/install-packages $(FULL_TEST_PACKAGES)
 	@test -d .venv/guest || tests/guest/unpack-system .venv/guest
+	@$(BIN)/pip install --quiet --editable '.[languages]'
+	@test -x .venv/seaweedfs/bin/weed || $(BIN)/python contrib/install-seaweedfs .venv/seaweedfs
 	$(PYTEST) -m "full and not languages"
 
 test-languages: install-dev install-languages
@@ -68,4 +71,10 @@ bench: install-dev
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(if $(ON_UBUNTU),$(BIN)/playwright install --with-deps --only-shell chromium)
+	touch $@
+
+# Other people's programs, kept apart from our dependencies.
+.venv/clients/installed:
+	$(PYTHON) -m venv .venv/clients
+	.venv/clients/bin/pip install --quiet bapctools==2026.10.0 domjudge-utility==0.0.23
 	touch $@

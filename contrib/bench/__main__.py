@@ -8,13 +8,13 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from contrib.bench import checker, footprint, latency, packages, standings, steadiness, verify
 from contrib.bench.session import Session
-from domserver.discovery import declared_in
 from tests.sandboxes import link_own_cgroups
 
 BENCHMARKS: dict[str, Callable[[Session], None]] = {
@@ -29,8 +29,9 @@ BENCHMARKS: dict[str, Callable[[Session], None]] = {
     "steadiness": steadiness.near_the_limit,
     "standings": standings.growing_contest,
 }
-for more in declared_in("contrib.bench", "MORE_BENCHMARKS"):
-    BENCHMARKS |= more
+for file in sorted(Path(__file__).parent.glob("[a-z]*.py")):
+    if "MORE_BENCHMARKS" in file.read_text():
+        BENCHMARKS |= import_module(f"contrib.bench.{file.stem}").MORE_BENCHMARKS
 
 
 @click.command()

@@ -111,7 +111,7 @@ def _complete(tx: Transaction, job: Job, key: int, problem: Problem, judged: Jud
     """The runs that gave the verdict stay as they were."""
     known = set(tx.session.scalars(select(Run.ordinal).filter_by(judgement_id=key)))
     _add_runs(tx, key, problem, judged, known)
-    tx.log(EventKind.REVIEW, "remaining tests", job.submission.contest_id)
+    tx.log(EventKind.REVIEW, "remaining tests", job.submission.contest_id, job.submission_id)
 
 
 def _add_runs(

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from domserver import clock
@@ -139,6 +140,8 @@ class SqliteWriter(Writer):
                 try:
                     self._commit_batch(batch)
                 except BaseException as error:
+                    if isinstance(error, sqlite3.OperationalError):  # from the bare driver
+                        error = OperationalError(None, None, error)
                     for _, unfinished in batch:
                         if not unfinished.done():
                             unfinished.set_exception(error)

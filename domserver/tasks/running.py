@@ -23,6 +23,7 @@ from domserver.storage.models.tasks import Task, TaskState
 from domserver.storage.store import open_store
 from domserver.storage.writing import Actor
 from judgehost.contract.faults import PackageError
+from judgehost.contract.logs import start_logging
 
 log = logging.getLogger(__name__)
 
@@ -86,6 +87,7 @@ def _attempt(task: Task, reporter: _Reporter) -> tuple[TaskState, str, tuple[str
 def main() -> None:
     os.nice(NICENESS)
     settings, key = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Settings, int])
+    start_logging("domserver", settings.log_format)
     app = Flask("domserver", template_folder="web/templates")
     open_store(app, settings, call_directly)
     with app.app_context():
