@@ -41,6 +41,7 @@ class Hub:
         self.rota = Rota()
         self.progress = ProgressWatch()
         self._pushes = Pushes(app, runtime.socket_mode)
+        self.progress.listeners.append(self._pushes.statuses.progress)
         self.tasks = TaskLauncher(app.extensions["settings"], runtime.has_event_loop)
         self._stopping = threading.Event()
         with app.app_context():

@@ -1,4 +1,4 @@
-"""Tells browsers what has changed, over Socket.IO. docs/api.md lists the messages."""
+"""Tells browsers what has changed, over Socket.IO. docs/team-api.md lists the messages."""
 
 import textwrap
 from collections import defaultdict
@@ -8,8 +8,9 @@ from flask import Flask
 
 from domserver.auth.audience import PUBLIC, Audience
 from domserver.formats.standings_text import score_text
-from domserver.live.rooms import ALL_JURY, Rooms, room
+from domserver.live.rooms import ALL_JURY, Rooms, room, status_room
 from domserver.live.scoreboards import SETUP_KINDS
+from domserver.live.statuses import StatusPushes
 from domserver.queries import submissions
 from domserver.queries.clarifications import list_clarifications, recipients_of
 from domserver.queries.contests import ContestView, contest_with_key
@@ -19,6 +20,7 @@ from domserver.storage.models.accounts import Role
 from domserver.storage.models.log import EventKind
 
 _NOTICE_CHARACTERS = 200
+_SUBMISSION_KINDS = (EventKind.SUBMISSION, EventKind.JUDGEMENT)
 _CONTEST_KINDS = {*SETUP_KINDS, EventKind.STATE}
 
 
@@ -27,12 +29,16 @@ class Pushes:
 
     def __init__(self, app: Flask, socket_mode: str) -> None:
         self._rooms = Rooms(app, socket_mode)
+        self.statuses = StatusPushes(self._rooms)
 
     def announce(self, changes: Sequence[Change]) -> None:
         by_contest: dict[int | None, list[Change]] = defaultdict(list)
         for change in changes:
             by_contest[change.contest_id].append(change)
-        if by_contest.pop(None, None):
+        outside = by_contest.pop(None, [])
+        if sent := {it.submission_id or 0 for it in outside if it.kind in _SUBMISSION_KINDS}:
+            self.statuses.outside_contests(sent)
+        if any(it.kind not in _SUBMISSION_KINDS for it in outside):
             self._rooms.emit("judging", ALL_JURY)
         for key, its_changes in by_contest.items():
             assert key is not None
@@ -68,11 +74,12 @@ class Pushes:
         if not submitted and not judged:
             return
         for team, keys in submissions.teams_of(submitted | judged).items():
-            if not self._rooms.is_heard(room(contest, team)):
+            if not any(map(self._rooms.is_heard, (room(contest, team), status_room(team_id=team)))):
                 continue
-            for view in submissions.list_submissions(
-                contest, Audience(Role.TEAM, team_id=team), keys=keys
-            ):
+            audience = Audience(Role.TEAM, team_id=team)
+            views = submissions.list_submissions(contest, audience, keys=keys)
+            self.statuses.of_team(contest, audience, views)
+            for view in views:
                 message = {
                     "id": view.id,
                     "problem": view.problem_label,

@@ -20,8 +20,9 @@ def room(contest: ContestView, members: Literal["jury", "teams", "public"] | int
     return f"{contest.key}/{members}"
 
 
-def account_room(account_id: int) -> str:
-    return f"account/{account_id}"
+def status_room(*, team_id: int | None = None, account_id: int | None = None) -> str:
+    """A contest's submission is its team's, and any other its account's."""
+    return f"team/{team_id}" if team_id else f"account/{account_id}"
 
 
 class Rooms:
@@ -40,24 +41,30 @@ class Rooms:
 
 
 def _admit(wanted: Any = None) -> bool:
-    contest_id = wanted.get("contest") if isinstance(wanted, dict) else None
+    wanted = wanted if isinstance(wanted, dict) else {}
     try:
         audience = _listener()
-        if contest_id:
+        if contest_id := wanted.get("contest"):
             _join_contest(get_contest(str(contest_id).replace("\0", ""), audience), audience)
     except RefusedError:
         return False
-    if audience.account_id:
-        join_room(account_room(audience.account_id))
+    if audience.account_id and wanted.get("status", _is_script()):
+        join_room(status_room(account_id=audience.account_id))
+        if audience.team_id:
+            join_room(status_room(team_id=audience.team_id))
     if audience.is_jury:
         join_room(ALL_JURY)
     return True
 
 
-def _listener() -> Audience:
+def _is_script() -> bool:
     """A page is known by its cookie, and a script by HTTP Basic."""
+    return "Authorization" in request.headers and "Cookie" not in request.headers
+
+
+def _listener() -> Audience:
     given = request.authorization
-    if given is None or given.type != "basic" or "Cookie" in request.headers:
+    if given is None or not _is_script():
         return session_audience()
     account = check_password(given.username or "", given.password or "", request.remote_addr or "")
     if account is None:

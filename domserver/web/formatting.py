@@ -1,10 +1,11 @@
 """What templates can call."""
 
+import re
 import secrets
 from collections.abc import Iterable
 
 from flask import Flask, request
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
@@ -12,8 +13,9 @@ from pygments.lexers import TextLexer, find_lexer_class_for_filename
 from domserver import clock
 from domserver.auth.audience import PUBLIC
 from domserver.auth.guards import audience
-from domserver.formats import standings_text
+from domserver.formats import diffs, standings_text
 from domserver.formats.times import format_instant, format_span, to_datetime
+from domserver.queries.archive import has_archive
 from domserver.queries.contests import language_name
 from domserver.queries.judging import count_alerts
 from domserver.queries.teams import own_team
@@ -33,13 +35,15 @@ def register(app: Flask) -> None:
         endpoints=app.view_functions,
         own_team=own_team,
         count_alerts=count_alerts,
-        is_refresh=lambda: "Juryroom-Refresh" in request.headers,
+        is_refresh=is_refresh,
+        has_archive=has_archive,
         is_frozen=lambda contest: is_frozen_for(contest, PUBLIC),
         cell_text=standings_text.cell_text,
         time_text=standings_text.time_text,
         total_titles=standings_text.total_titles,
         no_window=Window(),
         places_of=_places_of,
+        compare_texts=diffs.compare,
         now=lambda: clock.now(),
         new_client_token=secrets.token_urlsafe,
     )
@@ -49,7 +53,14 @@ def register(app: Flask) -> None:
         instant=_instant,
         language_name=language_name,
         highlighted=_highlighted,
+        number=lambda value: f"{value:.15g}",
+        with_line_links=_with_line_links,
     )
+
+
+def is_refresh() -> bool:
+    """Whether a page's script is asking, which needs only the live parts."""
+    return "Juryroom-Refresh" in request.headers
 
 
 def _places_of(values: Iterable[float], maximum: float, width: int) -> list[int]:
@@ -68,4 +79,14 @@ def _highlighted(file: SourceFile) -> Markup:
     lexer = (is_small and find_lexer_class_for_filename(file.name)) or TextLexer
     source = file.content[:MAX_SHOWN_BYTES].decode("utf-8-sig", errors="replace")
     formatter = HtmlFormatter(linenos="table", cssclass="source")
-    return Markup(highlight(source, lexer(stripnl=False), formatter))
+    html = highlight(source, lexer(stripnl=False), formatter)
+    return Markup(html.replace("<div", '<div tabindex="0"', 1))  # so that keys can scroll it
+
+
+def _with_line_links(messages: str, file_name: str | None) -> Markup:
+    """Makes buttons of the places that a compiler or a traceback names in this file."""
+    if not file_name:
+        return escape(messages)
+    place = rf"(?<![\w.]){re.escape(file_name)}(?::|\(|&#34;, line )(\d{{1,6}})"
+    button = r'<button type="button" data-line="\1">\g<0></button>'
+    return Markup(re.sub(place, button, str(escape(messages))))

@@ -1,35 +1,32 @@
-"""The problems, with their statements and the form to submit."""
+"""A contest's problems, and what teams need to work on them."""
 
-from pathlib import PurePosixPath
+from importlib.resources import files
 
-from flask import Blueprint, Response, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Response, jsonify, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from domserver.actions.submitting import Upload, submit
-from domserver.auth.guards import Access, allow, audience, received_at
-from domserver.errors import RefusedError
-from domserver.queries.contests import ContestView, list_languages
-from domserver.queries.judging import languages_on_hosts
-from domserver.queries.problems import (
-    ProblemView,
-    get_problem,
-    list_problems,
-    rules_of,
-)
-from domserver.queries.statements import get_statement, problem_file
-from domserver.queries.submissions import list_submissions, own_cells
-from domserver.web.context import requested_contest
-from judgehost.contract.languages import Language
-from judgehost.contract.messages import SourceFile
+from domserver.auth.guards import Access, allow, audience
+from domserver.errors import NotFoundError, RefusedError
+from domserver.formats.guesses import guess_entry_point
+from domserver.formats.sources import safe_name
+from domserver.queries.archive import archived_from, is_over
+from domserver.queries.places import Place, meant_place, suggested_problem
+from domserver.queries.problems import get_problem, list_problems, rules_of
+from domserver.queries.submissions import own_cells
+from domserver.queries.toolchains import list_toolchains
+from domserver.web import workspace
+from domserver.web.context import origin_contest, requested_contest
+from judgehost.contract.languages import guess_language
+from judgehost.contract.problem import Limits
 
-blueprint = Blueprint("problems", __name__, url_prefix="/contests/<contest_id>/problems")
+blueprint = Blueprint("problems", __name__)
 
-_SHOWN_TYPES = {".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
+_PROBLEM = "/contests/<contest_id>/problems/<problem_id>/"
 
 
-@blueprint.get("")
+@blueprint.get("/contests/<contest_id>/problems")
 @allow(Access.EVERYONE)
-def index(contest_id: str) -> str:
+def index(contest_id: str, refusal: str | None = None) -> str:
     contest = requested_contest()
     problems = list_problems(contest, audience())
     return render_template(
@@ -38,85 +35,92 @@ def index(contest_id: str) -> str:
         problems=problems,
         rules=rules_of(contest, problems, with_voided=True),
         cells=own_cells(contest, audience()),
+        toolchains=list_toolchains(contest) if audience().team_id else [],
+        archived=archived_from(contest, audience()),
+        is_over=is_over(contest),
+        refusal=refusal,
     )
+
+
+@blueprint.post("/contests/<contest_id>/problems")
+@allow(Access.TEAMS)
+def post_files(contest_id: str) -> ResponseReturnValue:
+    names = [it.filename or "" for it in request.files.getlist("files")]
+    try:
+        place = meant_place(requested_contest(), audience(), request.form.get("problem"), names)
+        return redirect(workspace.send_form(place), 303)
+    except RefusedError as error:
+        return index(contest_id, str(error)), error.status, error.headers
 
 
 # The slash lets a statement refer to its images by relative addresses.
-@blueprint.get("/<problem_id>/", strict_slashes=True)
+@blueprint.get(_PROBLEM, strict_slashes=True)
 @allow(Access.EVERYONE)
 def show(contest_id: str, problem_id: str) -> str:
-    contest = requested_contest()
-    return _page(contest, get_problem(contest, audience(), problem_id))
+    return workspace.page(_place(problem_id))
 
 
-@blueprint.post("/<problem_id>/")
+@blueprint.post(_PROBLEM)
 @allow(Access.TEAMS)
 def post(contest_id: str, problem_id: str) -> ResponseReturnValue:
-    contest = requested_contest()
-    problem = get_problem(contest, audience(), problem_id)
-    try:
-        number = submit(contest.key, audience(), _upload(problem))
-    except RefusedError as error:
-        return _page(contest, problem, str(error)), error.status
-    page = url_for(".show", contest_id=contest_id, problem_id=problem_id, submitted=number)
-    return redirect(page, 303)
+    return workspace.post(meant_place(requested_contest(), audience(), problem_id, []))
 
 
-@blueprint.get("/<problem_id>/<path:path>")
+@blueprint.get(f"{_PROBLEM}<path:path>")
 @allow(Access.EVERYONE)
 def file(contest_id: str, problem_id: str, path: str) -> Response:
-    blob = problem_file(get_problem(requested_contest(), audience(), problem_id), path)
-    named = PurePosixPath(path)
-    is_shown = named.parts[0] == "statement" and named.suffix.lower() in _SHOWN_TYPES
-    response = send_file(blob, as_attachment=not is_shown, download_name=named.name, etag=blob.name)
-    if named.suffix.lower() != ".pdf":  # browsers' PDF viewers do not start in a sandbox
-        response.headers["Content-Security-Policy"] = (
-            "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-        )
-    response.cache_control.private = True
-    return response
+    return workspace.file(_place(problem_id), path)
 
 
-def _upload(problem: ProblemView) -> Upload:
-    files = [
-        SourceFile(it.filename, it.read()) for it in request.files.getlist("files") if it.filename
-    ]
-    if (code := request.form.get("code", "")).strip():
-        if files:
-            raise RefusedError("You gave both files and pasted code. Give only one of them.")
-        files = [SourceFile("", code.replace("\r\n", "\n").encode())]
-    return Upload(
-        problem=problem.id,
-        language=request.form.get("language"),
-        files=files,
-        time=received_at(),
-        entry_point=request.form.get("entry_point", "").strip(),
-        address=request.remote_addr,
-        client_token=request.form.get("client_token"),
-    )
+@blueprint.get("/contests/<contest_id>/samples.zip")
+@allow(Access.EVERYONE)
+def samples(contest_id: str) -> Response:
+    problems = [it for it in list_problems(requested_contest(), audience()) if it.is_readable]
+    if not problems:
+        raise NotFoundError("No problem is open to you now.")
+    return workspace.samples(problems, contest_id)
 
 
-def _choices(contest: ContestView, problem: ProblemView) -> list[Language]:
-    """Nobody should be led to a language in which the submission would only wait."""
-    allowed = [it for it in list_languages(contest) if it.id in (problem.languages or [it.id])]
-    on_hosts = languages_on_hosts()
-    judged = [it for it in allowed if it.toolchain or it.id in on_hosts]
-    return [it.definition for it in judged or allowed if it.definition]
-
-
-def _page(contest: ContestView, problem: ProblemView, error: str | None = None) -> str:
-    own = []
-    if audience().team_id:
-        own = list_submissions(
-            contest, audience(), only_open=True, problem_key=problem.key, newest=20
-        )
+@blueprint.get("/contests/<contest_id>/help")
+@allow(Access.EVERYONE)
+def guide(contest_id: str) -> str:
+    contest = requested_contest()
     return render_template(
-        "problem.html",
+        "help.html",
         contest=contest,
-        problem=problem,
-        statement=get_statement(problem),
-        languages=_choices(contest, problem) if audience().team_id else [],
-        own=own,
-        submitted=request.args.get("submitted", type=int),
-        error=error,
+        toolchains=list_toolchains(contest),
+        memory_mib=Limits(0).memory_mib,
     )
+
+
+@blueprint.get("/guess")
+@allow(Access.ACCOUNTS)
+def guess() -> Response:
+    """What a submission of files with these names would be taken for."""
+    names = request.args.getlist("name")
+    contest = origin_contest()
+    problem = contest and suggested_problem(contest, audience(), names)
+    offered = [it.language for it in list_toolchains(contest)] if contest else None
+    language = guess_language(map(safe_name, names), offered)
+    return jsonify(
+        problem=problem.id if problem else None,
+        problem_title=f"{problem.label}: {problem.name}" if problem else None,
+        language=language and language.id,
+        language_name=language and language.name,
+        has_entry_point=bool(language and language.entry_point_name),
+        entry_point=language and guess_entry_point(names, language),
+    )
+
+
+@blueprint.get("/submit")
+@allow(Access.EVERYONE)
+def client() -> Response:
+    """The command-line client, with this server's address in it."""
+    source = files("domserver.web").joinpath("submit").read_text()
+    source = source.replace('SERVER = ""', f"SERVER = {request.root_url!r}", 1)
+    return workspace.download(source.encode(), "submit", "text/x-python")
+
+
+def _place(problem_id: str) -> Place:
+    contest = requested_contest()
+    return Place(contest, get_problem(contest, audience(), problem_id))

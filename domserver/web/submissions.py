@@ -1,29 +1,31 @@
-"""Submissions: a team's own, or for the jury everyone's."""
+"""One's own submissions. The jury is sent on to its own pages."""
 
-import io
-
-from flask import Blueprint, Response, render_template, request, send_file
+from flask import Blueprint, Response, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
 
 from domserver.auth.guards import Access, allow, audience
 from domserver.errors import NotFoundError
-from domserver.queries.submission_details import get_details
+from domserver.queries.judged import source_files
+from domserver.queries.sent import get_sent, id_in_contest
+from domserver.queries.statuses import status_of
 from domserver.queries.submissions import list_submissions
-from domserver.web.context import requested_contest
+from domserver.web import workspace
+from domserver.web.context import NUMBER, page_start, requested_contest
 
-blueprint = Blueprint("submissions", __name__, url_prefix="/contests/<contest_id>/submissions")
+blueprint = Blueprint("submissions", __name__)
 
 PAGE_SIZE = 100
-MAX_NUMBER = 2**31 - 1
-NUMBER = f"<int(max={MAX_NUMBER}):number>"
+_LIST = "/contests/<contest_id>/submissions"
 
 
-@blueprint.get("")
+@blueprint.get(_LIST)
 @allow(Access.ACCOUNTS)
-def index(contest_id: str) -> str:
+def index(contest_id: str) -> ResponseReturnValue:
     contest = requested_contest()
-    before = min(max(request.args.get("before", MAX_NUMBER, type=int), 0), MAX_NUMBER)
+    if audience().role in Access.JURY.value:
+        return redirect(url_for("review.index", contest_id=contest_id))
     found = list_submissions(
-        contest, audience(), only_open=True, before=before, newest=PAGE_SIZE + 1
+        contest, audience(), only_open=True, before=page_start(), newest=PAGE_SIZE + 1
     )
     return render_template(
         "submissions.html",
@@ -33,19 +35,47 @@ def index(contest_id: str) -> str:
     )
 
 
-@blueprint.get(f"/{NUMBER}")
+@blueprint.get(f"{_LIST}/{NUMBER}")
 @allow(Access.ACCOUNTS)
-def show(contest_id: str, number: int) -> str:
-    contest = requested_contest()
-    details = get_details(contest, audience(), number=number)
-    return render_template("submission.html", contest=contest, details=details)
+def show(contest_id: str, number: int) -> ResponseReturnValue:
+    if audience().role in Access.JURY.value:
+        return redirect(url_for("review.submission", contest_id=contest_id, number=number))
+    return _page(id_in_contest(contest_id, number))
 
 
-@blueprint.get(f"/{NUMBER}/files/<name>")
+@blueprint.get(f"{_LIST}/{NUMBER}/files/<name>")
 @allow(Access.ACCOUNTS)
 def download(contest_id: str, number: int, name: str) -> Response:
-    for file in get_details(requested_contest(), audience(), number=number).files:
+    return _file(id_in_contest(contest_id, number), name)
+
+
+@blueprint.get("/practice/<sent_id>")
+@allow(Access.ACCOUNTS)
+def show_practice(sent_id: str) -> str:
+    return _page(sent_id)
+
+
+@blueprint.get("/practice/<sent_id>/files/<name>")
+@allow(Access.ACCOUNTS)
+def download_practice(sent_id: str, name: str) -> Response:
+    return _file(sent_id, name)
+
+
+def _page(sent_id: str) -> str:
+    sent = get_sent(audience(), sent_id)
+    return render_template(
+        "submission.html",
+        contest=None if sent.place.archived else sent.place.contest,
+        sent=sent,
+        status=status_of(sent),
+        files=source_files(sent.key),
+        workspace=workspace.address_of(sent.place),
+        is_editable=bool(workspace.editable_source(sent)),
+    )
+
+
+def _file(sent_id: str, name: str) -> Response:
+    for file in source_files(get_sent(audience(), sent_id).key):
         if file.name == name:
-            content = io.BytesIO(file.content)
-            return send_file(content, "text/plain", as_attachment=True, download_name=name)
+            return workspace.download(file.content, name, "text/plain")
     raise NotFoundError("The submission has no such file.")

@@ -88,7 +88,8 @@ def test_the_contest_takes_submissions_from_its_start_and_scores_them_until_its_
     assert [row["score"]["num_solved"] for row in site.rows("jury").values()] == [1, 1, 0]
     assert [it["id"] for it in stored(site)] == list(site.verdicts("jury")) == ["1", "2"]
     team, jury = (
-        site.browser(it).get(f"/contests/c/submissions/{late}") for it in ("team3", "jury")
+        site.browser(it).get(f"/contests/c/submissions/{late}", follow_redirects=True)
+        for it in ("team3", "jury")
     )
     assert "Too late" in team.text and "Accepted" not in team.text
     assert "Too late" in jury.text and "Accepted" in jury.text

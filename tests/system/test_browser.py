@@ -8,9 +8,10 @@ from tests.packages import RIGHT_C, WRONG_C, write_contest
 
 def submit(page, source):
     file = {"name": "solution.c", "mimeType": "text/plain", "buffer": source.encode()}
-    page.get_by_label("Source files").set_input_files(file)
-    with page.expect_navigation():
-        page.get_by_role("button", name="Submit").click()
+    page.get_by_label("Choose files").set_input_files(file)
+    before = page.url
+    page.get_by_role("button", name="Submit").click()
+    expect(page).not_to_have_url(before)
 
 
 def stay(page):
@@ -46,7 +47,8 @@ def test_verdicts_arrive_and_the_scoreboard_moves_until_it_freezes(installation,
     expect(board.locator(".ranking .pending")).to_contain_text("0+2 tries")
 
     installation.add_judgehost()
-    expect(team.locator("#notices")).to_contain_text("Problem A, submission 2: Accepted")
+    expect(team.locator("#notices")).to_contain_text("Problem A, submission 1: Wrong Answer")
+    expect(team.locator(".headline")).to_have_text("Accepted")
     for page in (team, jury):
         expect(page.locator(".verdict")).to_have_text(["Accepted", "Wrong Answer"])
     expect(leader).to_contain_text("Team 3")

@@ -1,41 +1,66 @@
 // Brings the elements marked `data-live` up to date, from a fresh copy of the page.
 
 const MIN_GAP_MS = 700;
-const RETRY_MS = 3000;
+const MAX_PAUSE_MS = 15000;
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const liveParts = () => document.querySelectorAll("[data-live]");
+// As the server last sent them. Leaving an unchanged part alone keeps selection and focus.
+const sent = new WeakMap([...liveParts()].map((part) => [part, part.innerHTML]));
 let wanted = false;
 let running = false;
+let wake = () => {};
+
+// Longer with each try, and at random, so that a restarted server is not met by all at once.
+export const backoffMs = (tries) => Math.min(1000 * 1.5 ** tries, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
+
+export function showReachable(isReachable) {
+  document.getElementById("offline").hidden = isReachable;
+}
 
 export async function refresh() {
   wanted = true;
   if (running) return;
   running = true;
-  while (wanted) {
+  for (let failures = 0; wanted; ) {
     wanted = false;
+    let hurried = false;
+    wake = () => (hurried = true);
     try {
       await replaceLiveParts();
-      await sleep(MIN_GAP_MS);
+      failures = 0;
     } catch {
       wanted = true;
-      await sleep(RETRY_MS);
+      failures += 1;
     }
+    showReachable(!failures);
+    await new Promise((resolve) => {
+      wake = resolve;
+      setTimeout(resolve, hurried ? 0 : failures ? backoffMs(failures) : MIN_GAP_MS);
+    });
   }
   running = false;
 }
 
+// For what the reader is waiting for.
+export function refreshNow() {
+  wake();
+  refresh();
+}
+
 async function replaceLiveParts() {
-  const response = await fetch(location.href, {
+  const { href } = location;
+  const response = await fetch(href, {
     headers: { "Juryroom-Refresh": "1" },
-    signal: AbortSignal.timeout(30000),
+    signal: AbortSignal.timeout(15000),
   });
   if (response.status >= 500) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (href !== location.href) return void (wanted = true);
   document.dispatchEvent(new Event("refreshing"));
-  for (const part of document.querySelectorAll("[data-live]")) {
+  for (const part of liveParts()) {
     const replacement = fresh.getElementById(part.id);
-    // Leaving an unchanged part alone keeps the reader's selection and focus.
-    if (!replacement || replacement.innerHTML === part.innerHTML) continue;
+    if (!replacement || replacement.innerHTML === sent.get(part)) continue;
+    sent.set(part, replacement.innerHTML);
     const scrolled = part.querySelector(".table-responsive")?.scrollLeft;
     part.replaceChildren(...replacement.childNodes);
     if (scrolled) part.querySelector(".table-responsive")?.scrollTo(scrolled, 0);

@@ -1,45 +1,73 @@
 // What every page does.
 
-import { refresh } from "./live.js";
+import { discardDrafts } from "./drafts.js";
+import { backoffMs, refresh, refreshNow, showReachable } from "./live.js";
 import { notify } from "./notices.js";
 import { listen } from "./socket.js";
 import { showTimes } from "./times.js";
 
+let polling = null;
+
+const shownStatus = (id) => document.querySelector(`[data-status="${CSS.escape(id)}"]`);
+
 function announceVerdict({ id, problem, verdict, verdict_name: name, score }) {
-  if (!verdict || verdict === "JE") return;
+  const isWatched = !document.hidden && shownStatus(`${document.body.dataset.contest}:${id}`);
+  if (!verdict || verdict === "JE" || isWatched) return;
   notify({
     text: `Problem ${problem}, submission ${id}: ${name}${score ? `, ${score} points` : ""}`,
     colour: { AC: "success", CE: "warning" }[verdict] ?? "danger",
+    page: `submissions/${id}`,
   });
 }
 
-function showConnected(connected) {
-  document.body.toggleAttribute("data-connected", connected);
-  document.getElementById("offline").hidden = connected;
+// While there is no socket. Some networks let none through.
+function poll(tries = 0) {
+  clearTimeout(polling);
+  polling = setTimeout(() => (refresh(), poll(tries + 1)), backoffMs(tries));
+}
+
+function showStatus({ id, status, summary, tests_done: done, tests_total: total }) {
+  const shown = shownStatus(id);
+  if (status === "done") return refreshNow();
+  if (!shown) return;
+  shown.querySelector("span").textContent = summary;
+  const bar = shown.querySelector("progress");
+  if (total) bar.value = done / total;
+  else bar.removeAttribute("value");
 }
 
 if (document.querySelector("[data-live]")) {
   const { contest, socket } = document.body.dataset;
   const showsOthers = document.querySelector("[data-live~=results]");
-  listen(socket, { contest }, {
+  const status = Boolean(document.querySelector("[data-follows]"));
+  listen(socket, { contest, status }, {
     connect() {
-      showConnected(true);
-      refresh(); // for whatever happened since the page was made
+      document.body.toggleAttribute("data-connected", true);
+      clearTimeout(polling);
+      polling = null;
+      refreshNow(); // for whatever happened since the page was made
     },
-    disconnect: () => showConnected(false),
+    disconnect() {
+      document.body.toggleAttribute("data-connected", false);
+      if (polling === null) poll();
+    },
     contest: refresh,
     judging: refresh,
     changed: refresh,
+    results: () => showsOthers && refresh(),
+    status: showStatus,
     notice(message) {
       notify({ ...message, stays: true });
       refresh();
     },
-    results: () => showsOthers && refresh(),
     submission(message) {
       announceVerdict(message);
-      refresh();
+      refreshNow();
     },
   });
+  document.addEventListener("sent", () => polling === null || poll());
+  addEventListener("offline", () => (showReachable(false), refreshNow()));
+  addEventListener("online", refreshNow);
 }
 
 const polled = document.querySelector("[data-refresh-s]");
@@ -52,4 +80,19 @@ document.addEventListener("refreshed", showTimes);
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  if (event.target.closest("#log-out") && !discardDrafts()) event.preventDefault();
+});
+
+// navigator.clipboard needs HTTPS, which a contest's network often lacks.
+document.addEventListener("click", ({ target }) => {
+  const source = document.getElementById(target.dataset.copy);
+  if (!source) return;
+  const put = (event) => {
+    event.clipboardData.setData("text/plain", source.textContent);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", put);
+  target.textContent = document.execCommand("copy") ? "Copied" : "Not copied";
+  document.removeEventListener("copy", put);
+  setTimeout(() => (target.textContent = "Copy"), 1500);
 });

@@ -3,6 +3,7 @@
 import { refresh } from "./live.js";
 
 const DAY_S = 24 * 3600;
+const URGENT_S = 5 * 60;
 
 const deadlines = new WeakMap();
 const twoDigits = (number) => String(number).padStart(2, "0");
@@ -16,6 +17,7 @@ export function showTimes() {
     const [hours, minutes] = [Math.floor(left / 3600), Math.floor(left / 60) % 60];
     const clock = `${hours}:${twoDigits(minutes)}:${twoDigits(left % 60)}`;
     element.textContent = left > 2 * DAY_S ? `${Math.round(left / DAY_S)} days` : clock;
+    element.classList.toggle("urgent", left < URGENT_S);
     // No push comes when a team's own window opens or closes.
     if (deadlines.get(element) < performance.now()) {
       element.removeAttribute("data-countdown");
