@@ -69,7 +69,8 @@ def remove_team(tx: Transaction, contest_id: int, team_id: str) -> None:
             delete_account(tx, account)
         else:
             tx.log(EventKind.ACCOUNT, account.username)
-    for person in tx.session.scalars(select(Person).filter_by(contest_id=contest_id)).all():
+    members = select(Person).filter_by(contest_id=contest_id).where(Person.is_of(team_id))
+    for person in tx.session.scalars(members).all():
         if team_id in person.team_ids:
             person.team_ids = tuple(it for it in person.team_ids if it != team_id)
             if not person.team_ids:

@@ -25,7 +25,9 @@ from domserver.queries.teams import (
 )
 from domserver.schedule import Window
 from domserver.storage.base import db
+from domserver.storage.memory import remembered
 from domserver.storage.models.accounts import Account, Role
+from domserver.storage.models.log import EventKind
 from domserver.storage.models.teams import (
     Group,
     Organization,
@@ -49,11 +51,17 @@ class Listed(NamedTuple):
     logins: list[Login]
 
 
+class TeamCounts(NamedTuple):
+    total: int
+    locked_out: int  # without an account that has a password
+    unseated: int
+
+
 def count_waiting() -> int:
     return db.session.scalar(select(func.count(WaitingRoster.id))) or 0
 
 
-def cannot_log_in() -> ColumnElement[bool]:
+def _cannot_log_in() -> ColumnElement[bool]:
     """Of a participation."""
     with_password = select(Account.id).where(
         Account.team_id == Participation.team_id, Account.password_hash.is_not(None)
@@ -61,9 +69,12 @@ def cannot_log_in() -> ColumnElement[bool]:
     return ~with_password.exists()
 
 
-def count_teams(contest: ContestView, *conditions: ColumnElement[bool]) -> int:
-    query = select(func.count(Participation.id)).filter_by(contest_id=contest.key)
-    return db.session.scalar(query.where(*conditions)) or 0
+@remembered(EventKind.TEAM, EventKind.ACCOUNT)
+def count_teams(contest_key: int) -> TeamCounts:
+    unseated = Participation.location.is_(None)
+    counts = (func.count(), *(func.count().filter(it) for it in (_cannot_log_in(), unseated)))
+    query = select(*counts).where(Participation.contest_id == contest_key)
+    return TeamCounts._make(db.session.execute(query).one())
 
 
 def search_teams(
@@ -91,7 +102,7 @@ def search_teams(
         members = select(memberships.c.participation_id).join(Group)
         members = members.where(Group.contest_id == contest.key, Group.external_id == group)
         query = query.where(Participation.id.in_(members))
-    page = page_of(query.where(cannot_log_in()) if locked_out else query, number)
+    page = page_of(query.where(_cannot_log_in()) if locked_out else query, number)
     return page.of(listed_teams(contest, Participation.id.in_([row.id for row in page.items])))
 
 

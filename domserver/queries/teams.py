@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Text, select
+from sqlalchemy import ColumnElement, select
 
 from domserver.auth.audience import Audience
 from domserver.queries.contests import ContestView
@@ -125,7 +125,7 @@ def list_persons(
     if person_id:
         query = query.filter_by(external_id=person_id)
     if team_id:
-        query = query.where(Person.team_ids.cast(Text).contains(f'"{team_id}"', autoescape=True))
+        query = query.where(Person.is_of(team_id))
     persons = map(PersonView._make, db.session.execute(query.order_by(Person.id)))
     return [it if audience.is_jury else it._replace(email=None, sex=None) for it in persons]
 

@@ -39,7 +39,7 @@ def teams(contest_id: str) -> str:
         contest=contest,
         page=queries.search_teams(contest, *_search(), group, locked_out),
         groups=list_groups(contest),
-        locked_out=queries.count_teams(contest, queries.cannot_log_in()),
+        locked_out=queries.count_teams(contest.key).locked_out,
         waiting=queries.count_waiting(),
     )
 

@@ -14,7 +14,7 @@ from domserver.auth.guards import Access, allow, audience, takes_upload
 from domserver.errors import NotFoundError, RefusedError
 from domserver.formats.roster_files import EXTENSIONS
 from domserver.formats.roster_sheets import sample_sheet
-from domserver.queries.roster import cannot_log_in, count_teams, count_waiting
+from domserver.queries.roster import count_teams, count_waiting
 from domserver.queries.tasks import get_task
 from domserver.storage.store import current_store
 from domserver.tasks import roster as work
@@ -46,8 +46,7 @@ def passwords(contest_id: str) -> str:
     return render_template(
         "team_passwords.html",
         contest=contest,
-        total=count_teams(contest),
-        locked_out=count_teams(contest, cannot_log_in()),
+        **count_teams(contest.key)._asdict(),
     )
 
 

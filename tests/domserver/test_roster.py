@@ -10,7 +10,9 @@ from click.testing import CliRunner
 from flask import g
 from sqlalchemy import Engine, event, select
 
+from domserver.actions.importing import roster as importing
 from domserver.actions.importing.roster import copy_roster
+from domserver.actions.roster import add_team
 from domserver.actions.team_passwords import plan_passwords, store_passwords
 from domserver.auth.audience import JURY, Audience
 from domserver.cli import main
@@ -95,6 +97,21 @@ def test_one_conflict_refuses_all(site):
     assert "team2: exists with another password" in raised.value.faults[1]
     assert everything_stored(site) == before
     assert "team1: belongs to" in text_of(upload(site.browser("admin"), sheet))
+
+
+def test_an_import_sees_what_changed_while_it_was_planned(site, monkeypatch):
+    apply = importing._merge
+
+    def after_a_rival(*arguments):
+        add_team(arguments[0], None, {"name": "Rival"})
+        return apply(*arguments)
+
+    monkeypatch.setattr(importing, "_merge", after_a_rival)
+    merge(site, {"a.csv": "Team\nMine\n"})
+    assert [(it.id, it.name) for it in teams_of(site).values()][3:] == [
+        ("4", "Rival"),
+        ("5", "Mine"),
+    ]
 
 
 def test_a_package_with_tsv_files_and_persons(one_site):

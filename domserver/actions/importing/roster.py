@@ -1,6 +1,7 @@
 """Imports a contest's groups, organisations, teams and persons, and their accounts."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -23,13 +24,21 @@ from domserver.actions.scheduling import reschedule
 from domserver.formats.roster_merging import merged
 from domserver.formats.roster_records import Roster
 from domserver.progress import Progress, silently
+from domserver.storage import events
 from domserver.storage.base import db
-from domserver.storage.models.log import EventKind
+from domserver.storage.models.log import Event, EventKind
 from domserver.storage.models.submissions import Submission
 from domserver.storage.models.teams import Participation, WaitingRoster
 from domserver.storage.writing import Transaction
 from judgehost.contract.faults import Faults
 
+_KINDS = (
+    EventKind.GROUP,
+    EventKind.ORGANIZATION,
+    EventKind.TEAM,
+    EventKind.PERSON,
+    EventKind.ACCOUNT,
+)
 _TITLES = {
     "organization_id": "organisation",
     "group_ids": "groups",
@@ -75,6 +84,10 @@ class _Plan:
         for username in self._stored.usernames_of(come_or_gone):
             tx.log(EventKind.ACCOUNT, username)
 
+    def kinds(self) -> Iterator[tuple[str, str]]:
+        yield from map(_kind, self.differences)
+        yield from (("changed" if it.key else "new", "account") for it in self.accounts)
+
     def changes(self) -> list[Change]:
         changes = list(map(_described, self.differences))
         for record, key, values in self.accounts:
@@ -107,14 +120,19 @@ def _described(change: Difference) -> Change:
             said.append(f"{title}: {shown(was)} → {shown(value)}")
         elif not change.old and value not in (change.id, change.new.name) and value:
             said += [f"{title}: {shown(value)}"] * (name != "wins_medals")
-    noun = change.kind.replace("organization", "organisation")
-    return Change(
-        "changed" if change.old else "new", noun, change.id, change.new.name, "; ".join(said)
-    )
+    return Change(*_kind(change), change.id, change.new.name, "; ".join(said))
+
+
+def _kind(change: Difference) -> tuple[str, str]:
+    return "changed" if change.old else "new", change.kind.replace("organization", "organisation")
 
 
 def summary(changes: list[Change]) -> str:
-    counts = Counter((it.verb, it.noun) for it in changes)
+    return _counted((it.verb, it.noun) for it in changes)
+
+
+def _counted(kinds: Iterable[tuple[str, str]]) -> str:
+    counts = Counter(kinds)
     said = (f"{n:,} {verb} {noun}{'s' * (n > 1)}" for (verb, noun), n in counts.items())
     return ", ".join(said) or "nothing new"
 
@@ -168,21 +186,30 @@ def merge_roster(
 ) -> list[Change]:
     """Adds and changes, all or nothing, and removes nothing. `waiting` are where it came from."""
     passwords = prepare_passwords(roster.accounts, reset, progress)
-    return _merge(contest_id, roster, passwords, faults, waiting)
+
+    def plan(session: Session) -> _Plan:
+        made = _Plan(session, contest_id, roster, passwords, faults)
+        faults.raise_any()
+        return made
+
+    position = events.last_id()
+    return _merge(contest_id, plan(db.session()), position, plan, waiting).changes()
 
 
 @action
 def _merge(
     tx: Transaction,
     contest_id: int,
-    roster: Roster,
-    passwords: list[Password],
-    faults: Faults,
+    plan: _Plan,
+    position: int,
+    plan_again: Callable[[Session], _Plan],
     waiting: tuple[int, ...],
-) -> list[Change]:
+) -> _Plan:
+    """The plan was made at this position in the log, so as not to keep other writers waiting."""
     contest = lock_contest(tx, contest_id)
-    plan = _Plan(tx.session, contest_id, roster, passwords, faults)
-    faults.raise_any()
+    since = select(Event.id).where(Event.id > position, Event.kind.in_(_KINDS))
+    if tx.session.scalar(since.limit(1)):
+        plan = plan_again(tx.session)
     if plan.differences:
         refuse_if_final(contest)
     plan.write(tx)
@@ -191,6 +218,6 @@ def _merge(
         reschedule(tx, contest, contest.schedule)
         log_contest(tx, contest)
     tx.session.execute(delete(WaitingRoster).where(WaitingRoster.id.in_(waiting)))
-    if changes := plan.changes():
-        tx.audit(contest_id, f"Imported {summary(changes)}")
-    return changes
+    if plan.differences or plan.accounts:
+        tx.audit(contest_id, f"Imported {_counted(plan.kinds())}")
+    return plan

@@ -159,7 +159,7 @@ class RosterWriter:
                 changed.append(row | {"id": keys[change.id]})
             else:
                 added.append(row | {"contest_id": self._contest_id, "external_id": change.id})
-        self._run(insert(model).execution_options(render_nulls=True), added)
+        self._run(insert(model.__table__), added)
         self._run(update(model), changed)
 
     def _keys(self, model: Any) -> dict[str, int]:

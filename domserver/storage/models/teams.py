@@ -92,6 +92,11 @@ class Person(ContestPart):
     email: Mapped[str | None]
     sex: Mapped[str | None]
 
+    @classmethod
+    def is_of(cls, team_id: str) -> sa.ColumnElement[bool]:
+        """On SQLite, also of an id that differs only in letter case."""
+        return sa.cast(cls.team_ids, sa.Text).contains(f'"{team_id}"', autoescape=True)
+
 
 class WaitingRoster(Base):
     """A file that came through the API before its contest did. It holds no passwords."""
