@@ -28,7 +28,11 @@ def reschedule(tx: Transaction, contest: Contest, before: Schedule) -> None:
         has_begun = was and (contest.start or tx.now + 1) <= was <= tx.now
         return was if was and has_begun and was < (planned or was + 1) else None
 
-    contest.held_freeze = held(before.freeze, contest.schedule.planned_freeze)
+    begun = sorted(it for it in (before.freeze, contest.shelved_freeze) if it and it <= tx.now)
+    left_behind = [it for it in begun if it < (contest.start or tx.now + 1)]
+    contest.shelved_freeze = max(left_behind, default=None)
+    earliest = next((it for it in begun if it not in left_behind), None)
+    contest.held_freeze = held(earliest, contest.schedule.planned_freeze)
     with_windows = tx.session.scalars(
         select(Participation)
         .filter_by(contest_id=contest.id)
@@ -50,7 +54,7 @@ def reschedule(tx: Transaction, contest: Contest, before: Schedule) -> None:
 def release_freeze(tx: Transaction, contest_id: int) -> None:
     """Lets a held freeze move to where the times put it, which shows the results in between."""
     contest = lock_contest(tx, contest_id)
-    contest.held_freeze = None
+    contest.held_freeze = contest.shelved_freeze = None
     tx.session.execute(update(Participation).filter_by(contest_id=contest_id).values(freezes=None))
     reschedule(tx, contest, contest.schedule)
     tx.audit(contest_id, "Released the held freeze")

@@ -1,12 +1,13 @@
 """Commands on contests."""
 
 import gc
+from functools import partial
 from pathlib import Path
 
 import click
 import msgspec
 
-from domserver.cli.adjustments import outage, rejudge, release_freeze
+from domserver.cli.adjustments import outage, release_freeze
 from domserver.cli.context import (
     confirm,
     json_option,
@@ -18,6 +19,8 @@ from domserver.cli.context import (
     yes_option,
 )
 from domserver.cli.parameters import undo_option
+from domserver.cli.problem_files import print_notes
+from domserver.cli.setup import CONTEST_COMMANDS, insisting
 from domserver.errors import RefusedError
 from domserver.formats.times import format_instant, format_span
 from domserver.options import parse_option
@@ -28,8 +31,9 @@ from domserver.options import parse_option
 @click.option(
     "--reset-passwords", is_flag=True, help="Give existing accounts the package's passwords."
 )
-def import_package(path: Path, reset_passwords: bool) -> None:
-    """Load a contest package, a folder or a zip.
+@yes_option
+def import_package(path: Path, reset_passwords: bool, yes: bool) -> None:
+    """Load a contest package, a folder or a zip, or another system's event feed.
 
     A contest that exists is brought in line with the package. A package with faults changes
     nothing.
@@ -39,15 +43,28 @@ def import_package(path: Path, reset_passwords: bool) -> None:
 
     gc.set_threshold(100_000)  # a long history is millions of objects, and none of them garbage
     with open_contest_package(path, progress_bar) as package, opened_store():
-        imported = import_contest(package, reset_passwords, progress_bar)
-    for note in imported.notes:
-        click.echo(f"Note: {note}", err=True)
+        imported = insisting(partial(import_contest, package, reset_passwords, progress_bar), yes)
+    print_notes(imported.notes)
     click.echo(imported.summary)
+
+
+@click.command("export")
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("path", type=click.Path(path_type=Path))
+def export_package(contest_id: str, path: Path) -> None:
+    """Write a contest package to a new folder or, if PATH ends in .zip, a zip.
+
+    It holds the problems, all sources and all results, frozen ones too, but no passwords.
+    """
+    from domserver.tasks.exporting import write_package
+
+    with opened_contest(contest_id) as contest:
+        print_notes(write_package(contest.key, path, progress_bar))
 
 
 @click.group()
 def contests() -> None:
-    """List contests, steer their course, and export their results."""
+    """Create contests, steer their course, and export their results."""
 
 
 @contests.command("list")
@@ -137,9 +154,10 @@ def results(contest_id: str, file: Path, public: bool) -> None:
         file.write_bytes(export(Board(get_contest(contest_id, JURY), PUBLIC if public else JURY)))
 
 
+for command in CONTEST_COMMANDS:
+    contests.add_command(command)
 contests.add_command(outage)
-contests.add_command(rejudge)
 contests.add_command(release_freeze)
 
 
-COMMANDS = [import_package, contests]
+COMMANDS = [import_package, export_package, contests]

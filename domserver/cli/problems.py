@@ -6,12 +6,16 @@ import click
 
 from domserver.cli.context import json_option, opened_contest, print_rows
 from domserver.cli.parameters import undo_option
+from domserver.cli.problem_files import PROBLEM_COMMANDS, changed_problem
+from domserver.cli.setup import name_of
+from domserver.formats.problem_records import parse_points, parse_rgb
+from judgehost.contract import values
 from judgehost.contract.problem import LanguageLimits
 
 
 @click.group()
 def problems() -> None:
-    """List a contest's problems with their verification, and change them."""
+    """Upload a contest's problems, list them with their verification, and change them."""
 
 
 @problems.command("list")
@@ -64,8 +68,48 @@ def set_limits(contest_id: str, problem: str, language: str | None, **options: A
         by_language[language] = LanguageLimits(language=language, **own)
     elif "time_factor" in changes:
         raise click.UsageError("--time-factor needs --language.")
+    with changed_problem(contest_id, problem) as (key, _):
+        edit_problem(key, problem, changes, by_language)
+
+
+@problems.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("problem")
+@click.option("--label", type=name_of, metavar="TEXT")
+@click.option("--name", type=name_of, metavar="TEXT")
+@click.option("--color", type=values.text, metavar="NAME", help="Of its balloon.")
+@click.option("--rgb", type=parse_rgb, metavar="#RRGGBB")
+@click.option("--points", type=parse_points, metavar="NUMBER")
+def describe(contest_id: str, problem: str, **options: Any) -> None:
+    """Change a problem's label, name, colour or points."""
+    from domserver.actions.problem_edits import arrange_problems
+
+    changes = {name: value for name, value in options.items() if value is not None}
     with opened_contest(contest_id) as contest:
-        edit_problem(contest.key, problem, changes, by_language)
+        arrange_problems(contest.key, {problem: changes}, {})
+
+
+@problems.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("ids", metavar="[PROBLEM]...", nargs=-1)
+@click.option("--relabel", is_flag=True, help="Label them A, B, C in the new order.")
+def order(contest_id: str, ids: tuple[str, ...], relabel: bool) -> None:
+    """Put these problems first, in this order."""
+    from domserver.actions.problem_edits import arrange_problems
+
+    with opened_contest(contest_id) as contest:
+        arrange_problems(contest.key, {}, {it: place for place, it in enumerate(ids, 1)}, relabel)
+
+
+@problems.command()
+@click.argument("contest_id", metavar="CONTEST")
+@click.argument("problem")
+def verify(contest_id: str, problem: str) -> None:
+    """Have a judgehost verify the problem again."""
+    from domserver.actions.versions import verify_again
+
+    with opened_contest(contest_id) as contest:
+        verify_again(contest.key, problem)
 
 
 @problems.command()
@@ -79,5 +123,8 @@ def void(contest_id: str, problem: str, undo: bool) -> None:
     with opened_contest(contest_id) as contest:
         set_voided(contest.key, problem, not undo)
 
+
+for command in PROBLEM_COMMANDS:
+    problems.add_command(command)
 
 COMMANDS = [problems]

@@ -23,6 +23,7 @@ class ContestRecord:
     formal_name: str
     schedule: Schedule
     options: dict[str, Any]  # only those that the file gives
+    countdown_pause: int | None = None
 
 
 def id_from(name: str) -> str:
@@ -45,12 +46,25 @@ def read_contest(listings: Listings, folder_name: str | None) -> ContestRecord:
         formal_name=fields.get("formal_name", values.translated_text) or name,
         schedule=_with_state(listings, _schedule(fields)),
         options=_options(fields),
+        countdown_pause=fields.get("countdown_pause_time", parse_span),
     )
     refuse_misspelt_keys(fields)
     for key in fields.unread():
         for meant in (it for it in fields.asked_in_vain if it == f"{key}_time"):
             fields.fault(key, f"is not a known key. Did you mean {meant}?")
     return record
+
+
+def own_settings(listings: Listings) -> dict[str, Any]:
+    """The id and options of a package's contest, as they were written."""
+    try:
+        document = listings.document("contest") if listings.file_of("contest") else None
+    except DocumentError:
+        return {}
+    fields = Fields(document, listings.faults, listings.file_of("contest") or "")
+    return {
+        key: fields.get(key, lambda it: it) for key in ("id", *OPTION_FIELDS) if fields.has(key)
+    }
 
 
 def _options(fields: Fields) -> dict[str, Any]:
@@ -92,7 +106,8 @@ def _schedule(fields: Fields) -> Schedule:
         fields.fault("duration", "must be more than 0:00:00")
     freeze = fields.get("scoreboard_freeze_duration", parse_span, "scoreboard_freeze_length")
     freeze_start = fields.get("scoreboard_freeze", parse_span)
-    if duration and freeze_start is not None:
+    # Some of PC²'s files give the length under both keys.
+    if duration and freeze_start is not None and freeze_start != freeze:
         if freeze not in (None, duration - freeze_start):
             fields.fault("scoreboard_freeze", "disagrees with scoreboard_freeze_duration")
         freeze = duration - freeze_start

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from domserver.formats.standings_text import score_text, time_text, total_texts,
 from domserver.options import Options
 from domserver.scoring.attempts import Cell
 from domserver.scoring.standings import Row
+
+# With the full-width forms, which some locales take for the same.
+_FORMULA = re.compile('(^|[;,] ?)(?=[=+@"\\-\uff1d\uff0b\uff0d\uff20])')
 
 
 class Result(NamedTuple):
@@ -87,6 +91,8 @@ def results_csv(options: Options, labels: Sequence[str], results: Sequence[Resul
 
 
 def _as_text(name: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    name = " ".join(name.split())
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", '"')) else name
+    """A spreadsheet would run a name that starts like a formula.
+
+    One that expects another separator starts a cell after each ';' or ',' too.
+    """
+    return _FORMULA.sub("\\1'", " ".join(name.split()))

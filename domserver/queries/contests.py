@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from domserver import clock
 from domserver.auth.audience import JURY, Audience
@@ -13,6 +13,8 @@ from domserver.schedule import Schedule, State
 from domserver.scoring.judgement_types import JudgementType, judgement_types
 from domserver.storage.base import db
 from domserver.storage.models.contests import Contest, ContestLanguage, schedule_of
+from domserver.storage.models.problems import ContestProblem
+from domserver.storage.models.submissions import Mode, Submission
 from domserver.storage.models.teams import Participation
 from domserver.storage.unfinished import unfinished_work
 from judgehost.contract.languages import Language, all_languages
@@ -124,6 +126,12 @@ def language_name(language: str) -> str:
     if language in all_languages():
         return all_languages()[language].name
     return "Output files" if language == OUTPUT_LANGUAGE else language
+
+
+def count_submitted(contest: ContestView) -> int:
+    """To its problems, in practice too. For the jury."""
+    query = select(func.count(Submission.id)).filter_by(mode=Mode.SUBMIT).join(ContestProblem)
+    return db.session.scalar(query.where(ContestProblem.contest_id == contest.key)) or 0
 
 
 def what_blocks_finalizing(contest: ContestView) -> list[str]:

@@ -30,6 +30,10 @@ class Upload(NamedTuple):
         return cls(current_store().blobs.put_temporary(stream), filename or "")
 
     @property
+    def path(self) -> Path:
+        return current_store().blobs.path(self.blob).absolute()
+
+    @property
     def id(self) -> str:
         return id_from(PurePath(self.filename.replace("\\", "/")).stem)
 
@@ -81,8 +85,7 @@ def import_problems(given: ForContest, progress: Progress) -> Outcome:
 
 
 def import_problemset(given: ForContest, _progress: Progress) -> Outcome:
-    blob, filename = given.uploads[0]
-    setup.set_problemset(given.key, current_store().blobs.path(blob), filename)
+    setup.set_problemset(given.key, given.uploads[0].path, given.uploads[0].filename)
     return Outcome(message="The problem set is saved.")
 
 
@@ -96,7 +99,7 @@ def _named(uploads: dict[str, Upload]) -> Iterator[Path]:
     """A folder in which they have these names, by which the readers go."""
     with tempfile.TemporaryDirectory(prefix="juryroom-upload-") as folder:
         for name, upload in uploads.items():
-            Path(folder, name).symlink_to(current_store().blobs.path(upload.blob).absolute())
+            Path(folder, name).symlink_to(upload.path)
         yield Path(folder)
 
 

@@ -10,6 +10,7 @@ from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.queries.contests import list_languages
 from domserver.queries.judging import online_hosts
+from domserver.queries.problem_files import count_outdated
 from domserver.queries.problems import get_problem, list_problems
 from domserver.queries.verification import problem_statuses
 from domserver.web.context import form_field, requested_contest
@@ -18,12 +19,14 @@ from judgehost.contract.problem import LanguageLimits
 
 blueprint = Blueprint("preparation", __name__, url_prefix="/contests/<contest_id>/jury/prepare")
 
-_mebibytes = values.whole_number(1, 1 << 19, " of MiB")
-
 
 @blueprint.get("")
 @allow(Access.JURY)
 def overview(contest_id: str) -> str:
+    return overview_page()
+
+
+def overview_page() -> str:
     contest = requested_contest()
     hosts_by_version: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     libraries: dict[str, set[str]] = defaultdict(set)
@@ -52,6 +55,7 @@ def problem(contest_id: str, problem_id: str) -> str:
         contest=contest,
         problem=shown,
         verification=problem_statuses(contest)[shown.key],
+        outdated=count_outdated(shown),
         languages=[it for it in list_languages(contest) if it.definition],
     )
 
@@ -62,7 +66,7 @@ def edit(contest_id: str, problem_id: str) -> ResponseReturnValue:
     contest = requested_contest()
     changes = {
         "time_s": form_field("time_limit", values.seconds),
-        "memory_mib": form_field("memory_limit", _mebibytes),
+        "memory_mib": form_field("memory_limit", values.mebibytes),
         "lazy": None if "all_tests" not in request.form else False,
         "small_tests_first": "small_tests_first" in request.form,
     }
@@ -71,7 +75,7 @@ def edit(contest_id: str, problem_id: str) -> ResponseReturnValue:
             language=it.id,
             time_factor=form_field(f"factor_for_{it.id}", values.number(0.1, 100, "")) or 1,
             time_s=form_field(f"time_for_{it.id}", values.seconds),
-            memory_mib=form_field(f"memory_for_{it.id}", _mebibytes),
+            memory_mib=form_field(f"memory_for_{it.id}", values.mebibytes),
         )
         for it in list_languages(contest)
     }

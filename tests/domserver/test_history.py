@@ -69,7 +69,10 @@ def test_a_history_keeps_its_ids_verdicts_order_and_freeze_and_is_not_judged_aga
     assert [row["score"]["total_time"] for row in past.rows().values()] == [30, 0, 0]
     assert past.rows("jury")["2"]["score"]["total_time"] == 250
     assert past.api("languages/algol").json["name"] == "Algol"
-    assert "procedure" in past.browser("jury").get("/contests/c/submissions/3").text
+    assert (
+        "procedure"
+        in past.browser("jury").get("/contests/c/submissions/3", follow_redirects=True).text
+    )
     assert "Queued 0" in past.adjust("rejudge").text
     assert past.host.claim() is None
     assert past.load(past.folder / "c").changes == 0

@@ -113,7 +113,10 @@ def test_a_changed_package_updates_the_running_contest(site):
     assert list(site.rows()) == ["1", "2", "4"]
     blobs = site.app.extensions["store"].blobs
     assert blobs.problem(site.host.claim().problem.sha256).limits.time_s == 2.5
-    assert "limits 1 s" in site.browser("jury").get("/contests/c/submissions/1").text
+    assert (
+        "limits 1 s"
+        in site.browser("jury").get("/contests/c/submissions/1", follow_redirects=True).text
+    )
 
 
 def test_groups_and_organisations_can_go_with_their_teams(empty_site):

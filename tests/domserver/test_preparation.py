@@ -205,7 +205,8 @@ def test_a_problem_may_allow_only_some_languages_and_keeps_its_own_code_secret(n
     output = "grader.c:1:5: error: conflicting types\n    1 | int key;\na.c:2:1: note: first here"
     site.submit("team1", verdict=judged("CE", compile_output=output))
     team, jury = (
-        site.browser(it).get("/contests/c/submissions/1").text for it in ("team1", "jury")
+        site.browser(it).get("/contests/c/submissions/1", follow_redirects=True).text
+        for it in ("team1", "jury")
     )
     assert "first here" in team and "int key" not in team
     assert "int key" in jury

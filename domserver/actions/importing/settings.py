@@ -42,6 +42,7 @@ def sync_settings(
         duration=schedule.duration,
         freeze_duration=schedule.freeze_duration,
         imported_times=times,
+        countdown_pause=record.countdown_pause,
     )
     given = {kind.id: kind for kind in types}
     implied = {"compile_error_penalty": given[Verdict.CE].penalty} if Verdict.CE in given else {}

@@ -30,6 +30,8 @@ class Contest(Base):
         Typed(tuple[tuple[int, int], ...]), default=()
     )
     held_freeze: Mapped[Millis | None]
+    # One that had begun when the start was moved past it. It is held again if the start returns.
+    shelved_freeze: Mapped[Millis | None]
     finalized: Mapped[Millis | None]
     options: Mapped[Options] = mapped_column(Typed(Options))
     imported_judgement_types: Mapped[tuple[JudgementType, ...]] = mapped_column(
