@@ -1,18 +1,18 @@
-"""Adds, changes and removes a single team, group or organisation."""
+"""Adds, changes and removes a single team."""
 
 from collections.abc import Mapping
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import func, select
 
 from domserver.actions import action
 from domserver.actions.accounts import create_account, delete_account
 from domserver.actions.adjustments import find_part
 from domserver.actions.contests import lock_contest, lock_for_change, log_contest
 from domserver.actions.scheduling import reschedule
-from domserver.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
-from domserver.formats.roster_merging import id_from_name
+from domserver.actions.team_parts import find_or_make, set_columns, spelt_out
+from domserver.errors import ConflictError, ForbiddenError
 from domserver.storage.models.accounts import Account, Role
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.submissions import Submission
@@ -23,17 +23,8 @@ from domserver.storage.models.teams import (
     Person,
     Team,
     TeamStatus,
-    memberships,
 )
 from domserver.storage.writing import Transaction
-
-Named = TypeVar("Named", Group, Organization)
-
-_MODELS: dict[str, Any] = {"group": Group, "organization": Organization}
-_DEFAULTS: dict[Any, dict[str, Any]] = {
-    Group: {"hidden": False, "ranking": 0, "wins_medals": True},
-    Organization: {},
-}
 
 
 @action
@@ -53,7 +44,7 @@ def edit_team(tx: Transaction, contest_id: int, team_id: str, values: Mapping[st
     """`values` are its columns, but `organization` and `groups` go by name or id."""
     lock_for_change(tx, contest_id)
     if changed := _assign(tx, find_part(tx, Participation, contest_id, team_id), values):
-        tx.audit(contest_id, f"Changed team {team_id}: {_said(changed)}")
+        tx.audit(contest_id, f"Changed team {team_id}: {spelt_out(changed)}")
 
 
 @action
@@ -165,95 +156,14 @@ def _assign(tx: Transaction, team: Participation, values: Mapping[str, Any]) -> 
     logged = len(tx.changes)
     columns = dict(values)
     if name := columns.get("organization"):
-        columns["organization"] = _find_or_make(tx, Organization, team.contest_id, name)
+        columns["organization"] = find_or_make(tx, Organization, team.contest_id, name)
     if "groups" in columns:
         names = columns["groups"] or ()
-        columns["groups"] = {_find_or_make(tx, Group, team.contest_id, it) for it in names}
+        columns["groups"] = {find_or_make(tx, Group, team.contest_id, it) for it in names}
     if "label" in columns:
         columns["label"] = columns["label"] or team.external_id
-    changed = _set(team, columns)
+    changed = set_columns(team, columns)
     team.team.name = team.name
     if changed or len(tx.changes) > logged:
         tx.log(EventKind.TEAM, team.external_id, team.contest_id)
     return {name: values[name] for name in changed}
-
-
-def _set(row: Any, values: Mapping[str, Any]) -> dict[str, Any]:
-    if not values.get("name", True):
-        raise RefusedError("The name is missing.")
-    changed = {name: value for name, value in values.items() if getattr(row, name) != value}
-    for name, value in changed.items():
-        setattr(row, name, value)
-    return changed
-
-
-def _said(changed: Mapping[str, Any]) -> str:
-    shown = {name: "; ".join(it) if isinstance(it, tuple) else it for name, it in changed.items()}
-    return ", ".join(f"{name}={'' if it is None else it}" for name, it in shown.items())
-
-
-def _find_or_make(tx: Transaction, model: type[Named], contest_id: int, name: str) -> Named:
-    query = select(model).filter_by(contest_id=contest_id).order_by(model.id)
-    found = tx.session.scalar(query.filter_by(external_id=name)) or tx.session.scalar(
-        query.where(func.lower(model.name) == func.lower(name))
-    )
-    return found or _make(tx, model, contest_id, None, name)
-
-
-def _make(
-    tx: Transaction, model: type[Named], contest_id: int, external_id: str | None, name: str
-) -> Named:
-    taken = set(tx.session.scalars(select(model.external_id).filter_by(contest_id=contest_id)))
-    if external_id in taken:
-        raise ConflictError(f"The id {external_id} is taken.")
-    external_id = external_id or id_from_name(name, taken)
-    row = model(contest_id=contest_id, external_id=external_id, name=name, **_DEFAULTS[model])
-    tx.session.add(row)
-    tx.log(EventKind(model.__name__.lower()), external_id, contest_id)
-    return row
-
-
-@action
-def add_part(
-    tx: Transaction, contest_id: int, kind: str, part_id: str | None, values: Mapping[str, Any]
-) -> str:
-    """`kind` is group or organization, here and below. Returns its id."""
-    lock_for_change(tx, contest_id)
-    part = _make(tx, _MODELS[kind], contest_id, part_id, values["name"])
-    _set(part, values)
-    tx.audit(contest_id, f"Added the {kind} {part.external_id}, {part.name}")
-    return str(part.external_id)
-
-
-@action
-def edit_part(
-    tx: Transaction, contest_id: int, kind: str, part_id: str, values: Mapping[str, Any]
-) -> None:
-    if changed := _set(_locked_part(tx, contest_id, kind, part_id), values):
-        tx.log(EventKind(kind), part_id, contest_id)
-        tx.audit(contest_id, f"Changed the {kind} {part_id}: {_said(changed)}")
-
-
-@action
-def remove_part(tx: Transaction, contest_id: int, kind: str, part_id: str) -> None:
-    """Its teams stay."""
-    part = _locked_part(tx, contest_id, kind, part_id)
-    its = Participation.organization_id == part.id
-    leaving: Any = update(Participation).where(its).values(organization_id=None)
-    if kind == "group":
-        its = Participation.groups.any(Group.id == part.id)
-        leaving = delete(memberships).where(memberships.c.group_id == part.id)
-    for team in tx.session.scalars(select(Participation.external_id).where(its)):
-        tx.log(EventKind.TEAM, team, contest_id)
-    tx.session.execute(leaving)
-    tx.session.delete(part)
-    tx.log(EventKind(kind), part_id, contest_id)
-    tx.audit(contest_id, f"Removed the {kind} {part_id}, {part.name}")
-
-
-def _locked_part(tx: Transaction, contest_id: int, kind: str, part_id: str) -> Any:
-    lock_for_change(tx, contest_id)
-    query = select(_MODELS[kind]).filter_by(contest_id=contest_id, external_id=part_id)
-    if found := tx.session.scalar(query):
-        return found
-    raise NotFoundError(f"The contest has no {kind} {part_id!r}.")

@@ -35,7 +35,7 @@ def _commands(kind: str, noun: str, *own_options: _Option) -> click.Group:
     @click.option("--id", "part_id", type=ID, help="Unless given, it comes from the name.")
     @with_options
     def add(contest_id: str, name: str, part_id: str | None, **options: Any) -> None:
-        from domserver.actions.roster import add_part
+        from domserver.actions.team_parts import add_part
 
         with opened_contest(contest_id) as contest:
             click.echo(add_part(contest.key, kind, part_id, given(options) | {"name": name}))
@@ -46,7 +46,7 @@ def _commands(kind: str, noun: str, *own_options: _Option) -> click.Group:
     @click.option("--name", type=TEXT)
     @with_options
     def edit(contest_id: str, part_id: str, **options: Any) -> None:
-        from domserver.actions.roster import edit_part
+        from domserver.actions.team_parts import edit_part
 
         with opened_contest(contest_id) as contest:
             edit_part(contest.key, kind, part_id, given(options))
@@ -56,7 +56,7 @@ def _commands(kind: str, noun: str, *own_options: _Option) -> click.Group:
     @click.argument("part_id", metavar="ID")
     @yes_option
     def remove(contest_id: str, part_id: str, yes: bool) -> None:
-        from domserver.actions.roster import remove_part
+        from domserver.actions.team_parts import remove_part
 
         confirm(f"Remove the {noun} {part_id}?", yes)
         with opened_contest(contest_id) as contest:

@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from domserver.actions import roster as actions
+from domserver.actions import team_parts
 from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.errors import NotFoundError
@@ -130,9 +131,9 @@ def save_part(contest_id: str, kind: str, part_id: str | None = None) -> Respons
     else:
         said |= {name: form_field(name, values.text) for name in ("formal_name", "country")}
     if part_id is None:
-        actions.add_part(contest.key, kind, form_field("id", identifier), said)
+        team_parts.add_part(contest.key, kind, form_field("id", identifier), said)
     else:
-        actions.edit_part(contest.key, kind, part_id, said)
+        team_parts.edit_part(contest.key, kind, part_id, said)
     words, page = _search()
     return done(f"Saved {said['name']}.", ".parts", kind=kind, q=words or None, page=page)
 
@@ -140,5 +141,5 @@ def save_part(contest_id: str, kind: str, part_id: str | None = None) -> Respons
 @blueprint.post(f"{_PARTS}/<part_id>/remove")
 @allow(Access.ADMINS)
 def remove_part(contest_id: str, kind: str, part_id: str) -> ResponseReturnValue:
-    actions.remove_part(requested_contest().key, kind, part_id)
+    team_parts.remove_part(requested_contest().key, kind, part_id)
     return done(f"Removed {part_id}.", ".parts", kind=kind)

@@ -3,6 +3,7 @@
 import io
 import re
 import secrets
+from urllib.parse import urlsplit
 
 import msgspec
 from flask import Blueprint, Response, render_template, request, send_file, url_for
@@ -10,6 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from domserver import tasks
 from domserver.actions.importing.waiting_roster import discard_waiting
+from domserver.auth.addresses import is_of_a_computer
 from domserver.auth.guards import Access, allow, audience, takes_upload
 from domserver.errors import NotFoundError, RefusedError
 from domserver.formats.roster_files import EXTENSIONS
@@ -129,6 +131,9 @@ def make(contest_id: str) -> ResponseReturnValue:
     extension = required_field("format", values.one_of("pdf", "xlsx"))
     seed = current_store().blobs.put_temporary(io.BytesIO(secrets.token_bytes(32)))
     teams = tuple(request.form.getlist("team"))
-    given = Passwords(contest.key, seed, replace, teams, extension, request.url_root)
+    # An admin at the server itself has an address for it that is of no use to a team.
+    host = urlsplit(request.url_root).hostname or ""
+    address = request.url_root if host != "localhost" and is_of_a_computer(host) else ""
+    given = Passwords(contest.key, seed, replace, teams, extension, address)
     token = tasks.start(make_passwords, given, "Making passwords", [seed])
     return watch(token, url_for("roster.teams", contest_id=contest_id))

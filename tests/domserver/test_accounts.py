@@ -19,7 +19,7 @@ FORM = {"name": "Walk-ins", "username": "walk", "password": "x" * 10, "again": "
 
 
 def is_logged_in(browser):
-    return browser.get("/contests/c/submissions").status_code == 200
+    return "Log out" in browser.get("/contests").text
 
 
 def seat(site, on=True, sheet=f"Id,Login,IP\n1,team1,{SEAT}\n"):

@@ -21,6 +21,7 @@ from tests.domserver.rosters import key_of, merge, text_of
 from tests.domserver.site import Host
 
 PAGE = "/contests/c/jury/readiness"
+WIDE = Margins(TimedRun("accepted/a.c", "secret/1", 0.1, False), None)
 
 
 def beat(host, **said):
@@ -61,7 +62,7 @@ def ready(new_site, monkeypatch):
     site.spare = Host(site, "spare")
     beat(site.host)
     beat(site.spare)
-    verified_as(monkeypatch, site, *[Verification(time_limit_s=1)] * 2)
+    verified_as(monkeypatch, site, *[Verification(time_limit_s=1, margins=WIDE)] * 2)
     free_space(monkeypatch, 50_000)
     monkeypatch.setattr(server, "last_backup_time", lambda made=site.now: made)
     return site
@@ -82,6 +83,7 @@ def test_every_finding_leads_to_a_fix(empty_site):
     for expected in (
         "fault Settings: The contest has no start time",
         "warning Problems: A (Addition) has no solution",
+        "No accepted solution has been timed on A, B.",
         "No balloon colour of its own: B.",
         "fault Teams: No account with a password: 1 of 4",
         "No seat to bring balloons",
@@ -140,7 +142,7 @@ def test_faults_and_narrow_margins_of_problems(ready, monkeypatch):
         monkeypatch,
         ready,
         Verification(time_limit_s=1, margins=margins, warnings=narrow),
-        Verification(time_limit_s=1, solutions=(wrong,)),
+        Verification(time_limit_s=1, margins=WIDE, solutions=(wrong,)),
     )
     first, second, third = concerns(ready)
     assert first == "fault Problems: B (Addition): accepted/b.c: got WA."

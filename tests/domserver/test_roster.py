@@ -88,18 +88,18 @@ def test_a_preview_stores_nothing_and_applying_it_all(site):
     assert "would change nothing" in text_of(upload(admin, SHEET))
 
 
-def test_one_conflict_refuses_all(site):
-    before = everything_stored(site)
+def test_one_conflict_refuses_all(one_site):
+    before = everything_stored(one_site)
     sheet = SHEET + "Thieves,,,,,,,,,team1,\nTeam 2,,,,,,,,,team2,other\n"
     with pytest.raises(PackageError) as raised:
-        merge(site, {"a.csv": sheet})
+        merge(one_site, {"a.csv": sheet})
     assert "team1: belongs to the team 'Team 1'" in raised.value.faults[0]
     assert "team2: exists with another password" in raised.value.faults[1]
-    assert everything_stored(site) == before
-    assert "team1: belongs to" in text_of(upload(site.browser("admin"), sheet))
+    assert everything_stored(one_site) == before
+    assert "team1: belongs to" in text_of(upload(one_site.browser("admin"), sheet))
 
 
-def test_an_import_sees_what_changed_while_it_was_planned(site, monkeypatch):
+def test_an_import_sees_what_changed_while_it_was_planned(one_site, monkeypatch):
     apply = importing._merge
 
     def after_a_rival(*arguments):
@@ -107,8 +107,8 @@ def test_an_import_sees_what_changed_while_it_was_planned(site, monkeypatch):
         return apply(*arguments)
 
     monkeypatch.setattr(importing, "_merge", after_a_rival)
-    merge(site, {"a.csv": "Team\nMine\n"})
-    assert [(it.id, it.name) for it in teams_of(site).values()][3:] == [
+    merge(one_site, {"a.csv": "Team\nMine\n"})
+    assert [(it.id, it.name) for it in teams_of(one_site).values()][3:] == [
         ("4", "Rival"),
         ("5", "Mine"),
     ]
@@ -131,7 +131,7 @@ def test_a_package_with_tsv_files_and_persons(one_site):
     assert one_site.load(path).changes == 0
 
 
-def test_files_sent_before_their_contest_wait_without_passwords(site):
+def test_files_sent_before_their_contest_wait_without_passwords(one_site):
     files = {
         "groups": [{"id": "g", "name": "G"}],
         "teams": [{"id": "1", "name": "Early", "group_ids": ["g"]}],
@@ -139,21 +139,21 @@ def test_files_sent_before_their_contest_wait_without_passwords(site):
     }
 
     def as_admin(name, function, *args):
-        with site.app.test_request_context():
+        with one_site.app.test_request_context():
             g.audience = Audience(username=name, account_id=1)
             return function(*args)
 
     for kind, entries in files.items():
         as_admin("admin", receive, kind, "json", io.BytesIO(json.dumps(entries).encode()), None)
-    assert teams_of(site)["1"].name == "Team 1"
-    assert "secret-of-e" not in repr(everything_stored(site))
-    assert "wait for one" in text_of(site.browser("admin").get(TEAMS))
-    site.load(site.package("new", NO_TEAMS))
-    as_admin("another", adopt_waiting, key_of(site, "new"))
-    assert not teams_of(site, "new")
-    as_admin("admin", adopt_waiting, key_of(site, "new"))
-    assert site.post_submission("e", contest="new").json["team_id"] == "1"
-    assert site.call(count_waiting) == 0
+    assert teams_of(one_site)["1"].name == "Team 1"
+    assert "secret-of-e" not in repr(everything_stored(one_site))
+    assert "wait for one" in text_of(one_site.browser("admin").get(TEAMS))
+    one_site.load(one_site.package("new", NO_TEAMS))
+    as_admin("another", adopt_waiting, key_of(one_site, "new"))
+    assert not teams_of(one_site, "new")
+    as_admin("admin", adopt_waiting, key_of(one_site, "new"))
+    assert one_site.post_submission("e", contest="new").json["team_id"] == "1"
+    assert one_site.call(count_waiting) == 0
 
 
 def test_exports_keep_names_as_text_and_read_back_the_same(one_site):
@@ -172,13 +172,13 @@ def test_exports_keep_names_as_text_and_read_back_the_same(one_site):
     assert roster_of(one_site, "again") == roster_of(one_site)
 
 
-def test_a_copied_roster_keeps_its_accounts(site):
-    merge(site, {"a.csv": SHEET})
-    site.load(site.package("new", NO_TEAMS))
-    keys = key_of(site), key_of(site, "new")
-    site.app.extensions["store"].writer.write(lambda tx: copy_roster(tx, *keys))
-    assert roster_of(site, "new") == roster_of(site)
-    assert site.post_submission("team2", contest="new").json["team_id"] == "2"
+def test_a_copied_roster_keeps_its_accounts(one_site):
+    merge(one_site, {"a.csv": SHEET})
+    one_site.load(one_site.package("new", NO_TEAMS))
+    keys = key_of(one_site), key_of(one_site, "new")
+    one_site.app.extensions["store"].writer.write(lambda tx: copy_roster(tx, *keys))
+    assert roster_of(one_site, "new") == roster_of(one_site)
+    assert one_site.post_submission("team2", contest="new").json["team_id"] == "2"
 
 
 def test_single_teams_groups_and_organisations(site):
@@ -246,7 +246,7 @@ def test_slips_hold_working_passwords_and_replace_none(site):
     admin = site.browser("admin")
     content = download(admin, admin.post(f"{TEAMS}/passwords", whom="missing", format="pdf"))
     text = pypdfium2.PdfDocument(content)[0].get_textpage().get_text_range()
-    assert "Žluťoučký" in text and "清华队" in text and "http://localhost/" in text
+    assert "Žluťoučký" in text and "清华队" in text and "localhost" not in text
     logins = re.findall(r"(team\d+)\s+(\w{4}-\w{4}-\w{4})", text)
     assert [username for username, _ in logins] == ["team4", "team5", "team6", "team7"]
     assert site.browser().log_in(*logins[1]).status_code == 303

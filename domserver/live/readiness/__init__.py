@@ -18,7 +18,7 @@ def check_contest(contest: ContestView) -> list[Checked]:
     return [
         _checked("Settings", server.settings(contest), "The start is set."),
         _checked("Problems", found.verified(), "Every problem is verified, and sound."),
-        _checked("Time limits", found.limits(), "No verified limit lacks its margin."),
+        _checked("Time limits", found.limits(), "Every limit has its margin."),
         _checked("Languages", hosts.languages(contest), "Every language has a judgehost."),
         _checked("Teams", teams.logins(contest), "Every team can log in."),
     ]

@@ -54,12 +54,19 @@ class Problems:
             yield warning(f"No balloon colour of its own: {named(unclear)}.", fix)
 
     def limits(self) -> Iterator[Finding]:
+        untimed = []
         for problem in self._problems:
             found = self._statuses[problem.key].found
-            if current_store().blobs.problem(problem.manifest).time_limit_is_missing:
+            content = current_store().blobs.problem(problem.manifest)
+            if content.time_limit_is_missing:
                 yield fault(f"{_title(problem)} has no time limit yet.", _fix(problem))
+            elif not (content.output_only or (found and found.margins.slowest_accepted)):
+                untimed.append(problem)
             for line in _warnings(found, of_margins=True) if found else ():
                 yield warning(f"{_title(problem)}: {line}.", _fix(problem))
+        if untimed:
+            labels = named(it.label for it in untimed)
+            yield warning(f"No accepted solution has been timed on {labels}.", _fix(untimed[0]))
 
 
 def _warnings(found: Verification, of_margins: bool) -> list[str]:
