@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Executable, bindparam, func, select, update
 
 from domserver.actions import action
 from domserver.actions.queue import MAX_TRIES
@@ -13,9 +13,9 @@ from domserver.clock import SECOND
 from domserver.storage import waiting
 from domserver.storage.models.contests import ContestLanguage
 from domserver.storage.models.log import EventKind
-from domserver.storage.models.problems import ContestProblem, ProblemVersion
+from domserver.storage.models.problems import ProblemVersion
 from domserver.storage.models.queue import Job, Judgehost, Lane, Trial, lanes_served
-from domserver.storage.models.submissions import Judgement, Mode, Submission, SubmissionFile
+from domserver.storage.models.submissions import Judgement, Submission, SubmissionFile
 from domserver.storage.store import current_store
 from domserver.storage.waiting import WaitingWork
 from domserver.storage.writing import Transaction
@@ -38,10 +38,7 @@ class Claimant(NamedTuple):
     has_waited: bool = False
 
 
-_Found = tuple[Job, ProblemVersion, ContestLanguage | None]
-
-
-def _first_free(which: ColumnElement[bool]) -> Select[Job, ProblemVersion, ContestLanguage]:
+def _leasing(which: ColumnElement[bool]) -> Executable:
     first = waiting.first_jobs(
         which,
         Job.failed_tries <= bindparam("max_failed_tries"),
@@ -49,24 +46,30 @@ def _first_free(which: ColumnElement[bool]) -> Select[Job, ProblemVersion, Conte
         count=1,
     ).with_for_update(skip_locked=True)
     return (
-        select(Job, ProblemVersion, ContestLanguage)
-        .join(ContestProblem, ContestProblem.id == Job.contest_problem_id)
-        .join(ProblemVersion, ContestProblem.version)
-        .outerjoin(ContestLanguage, ContestLanguage.id == Job.contest_language_id)
+        update(Job)
         .where(Job.id == first.correlate(None).scalar_subquery())
+        .values(judgehost_id=bindparam("host"), leased=bindparam("now"), renewed=bindparam("now"))
+        .returning(Job.id, Job.submission_id, Job.trial_id, Job.completes_id)
     )
 
 
-_OF_KIND = _first_free(Job.kind == bindparam("which"))
-_WITH_KEY = _first_free(Job.id == bindparam("which"))
+_OF_KIND = _leasing(Job.kind == bindparam("which"))
+_WITH_KEY = _leasing(Job.id == bindparam("which"))
 _HOST = select(Judgehost.is_drained, Judgehost.kept_for, func.coalesce(Judgehost.last_seen, 0))
 _HOST = _HOST.where(Judgehost.id == bindparam("id"))
+_SOURCES = (
+    select(SubmissionFile.name, SubmissionFile.content, Submission.language, Submission.entry_point)
+    .add_columns(Submission.number, Submission.external_id, Submission.custom_input)
+    .outerjoin_from(Submission, SubmissionFile)
+    .where(Submission.id == bindparam("key"))
+    .order_by(SubmissionFile.name)
+)
 
 
 @action
 def claim(tx: Transaction, claimant: Claimant, rota: Rota) -> messages.Work | None:
     """Leases the most urgent job that the host may take."""
-    host = tx.session.connection().execute(_HOST, {"id": claimant.judgehost_id})
+    host = tx.connection.execute(_HOST, {"id": claimant.judgehost_id})
     is_drained, kept_for, last_seen = host.one()
     if claimant.has_waited and last_seen <= tx.now - _LATELY:
         return None
@@ -76,26 +79,27 @@ def claim(tx: Transaction, claimant: Claimant, rota: Rota) -> messages.Work | No
         in_lane = [it for it in choice if it.lane == lane]
         if in_lane[0].since < tx.now - BACKLOG and rota.may_screen(lane):
             behind = max(in_lane[0].since + BACKLOG, in_lane[-1].due)
-            for work in waiting.unscreened(tx.session, lane, behind):
-                if work.suits(claimant.offer) and (
-                    found := _lock(tx, claimant, _WITH_KEY, work.job_id)
-                ):
-                    return _lease(tx, claimant, work, found, is_screening=True)
+            for work in waiting.unscreened(tx.connection, lane, behind):
+                if work.suits(claimant.offer) and (task := _lease(tx, claimant, work, True)):
+                    return task
         for work in _by_preference(in_lane, claimant.offer):
-            if found := _lock(tx, claimant, _OF_KIND, work.kind):
-                return _lease(tx, claimant, work, found, is_screening=False)
+            if task := _lease(tx, claimant, work, is_screening=False):
+                return task
         choice = [it for it in choice if it.lane != lane]
     return None
 
 
+def stored_blob(sha256: str) -> Blob:
+    return Blob(sha256, current_store().blobs.path(sha256).stat().st_size)
+
+
 def _suitable(tx: Transaction, offer: messages.Claim, lanes: set[Lane]) -> list[WaitingWork]:
-    fronts = [it for it in waiting.fronts(tx.session) if it.lane in lanes] if lanes else []
+    fronts = [it for it in waiting.fronts(tx.connection) if it.lane in lanes] if lanes else []
     suitable = [it for it in fronts if it.suits(offer)]
-    long = {
-        lane for lane, jobs in Counter(it.lane for it in fronts).items() if jobs == waiting.FRONT
-    }
+    lengths = Counter(it.lane for it in fronts)
+    long = {lane for lane, jobs in lengths.items() if jobs == waiting.FRONT}
     if blocked := long - {it.lane for it in suitable}:
-        kinds = waiting.kinds(tx.session, count_up_to=0)
+        kinds = waiting.kinds(tx.connection, count_up_to=0)
         suitable += [it for it in kinds if it.lane in blocked and it.suits(offer)]
     return suitable
 
@@ -106,91 +110,67 @@ def _by_preference(in_lane: list[WaitingWork], offer: messages.Claim) -> list[Wa
     return list({it.kind: it for it in cached_first}.values())
 
 
-def _lock(
-    tx: Transaction,
-    claimant: Claimant,
-    query: Select[Job, ProblemVersion, ContestLanguage],
-    which: str | int,
-) -> _Found | None:
-    given = {"which": which, "host": claimant.judgehost_id, "now": tx.now}
-    given["max_failed_tries"] = 0 if claimant.has_waited else MAX_TRIES
-    found = tx.session.execute(query, given).first()
-    return (found[0], found[1], found[2]) if found else None
-
-
 def _lease(
-    tx: Transaction, claimant: Claimant, work: WaitingWork, found: _Found, is_screening: bool
+    tx: Transaction, claimant: Claimant, work: WaitingWork, is_screening: bool
 ) -> messages.Work | None:
-    job, version, language = found
-    if version.manifest != work.manifest:  # edited just now, so the host may no longer suit it
+    """None if others were quicker."""
+    if work.language and not work.toolchain and not _settle_toolchain(tx, work, claimant.offer):
         return None
-    if job.submission_id and language and not _settle_toolchain(tx, language, claimant.offer):
+    lease = f"{claimant.offer.process}.{new_token()}"
+    given = {
+        "which": work.job_id if is_screening else work.kind,
+        "host": claimant.judgehost_id,
+        "now": tx.now,
+        "max_failed_tries": 0 if claimant.has_waited else MAX_TRIES,
+        "lease": lease,
+        "version_id": work.version_id,
+        "is_screening": is_screening,
+    }
+    job = tx.connection.execute(_WITH_KEY if is_screening else _OF_KIND, given).first()
+    if job is None:
         return None
-    submission_id = job.submission_id
-    if job.trial_id:
-        submission_id = tx.session.get_one(Trial, job.trial_id).submission_id
-        # On the problem's version of then, so that only the toolchain differs.
-        version = _version_of(tx, submission_id=submission_id, is_current=True) or version
+    if work.language is None:
+        checks = tx.session.get_one(ProblemVersion, work.version_id).checks
+        return messages.VerifyTask(
+            lease=lease,
+            title=f"verification of {work.problem_id}",
+            problem=stored_blob(work.manifest),
+            checks=stored_blob(checks or ""),
+        )
+    key, manifest = job.submission_id, work.manifest
+    scope = Scope.SCREENING if is_screening else Scope.NEEDED
+    if job.trial_id:  # so that only the toolchain differs
+        key = tx.session.get_one(Trial, job.trial_id).submission_id
+        manifest = _use_version_of(tx, job.id, submission_id=key, is_current=True) or manifest
     elif job.completes_id:
-        version = _version_of(tx, id=job.completes_id) or version
-    submission = tx.session.get(Submission, submission_id) if submission_id else None
-    solution = submission and language and _solution(tx, submission, language)
-    job.lease = lease = f"{claimant.offer.process}.{new_token()}"
-    job.leased = job.renewed = tx.now
-    job.judgehost_id, job.version_id = claimant.judgehost_id, version.id
-    job.is_screening = is_screening
-    problem = stored_blob(version.manifest)
-    if not (submission and solution):
-        title = f"verification of {work.problem_id}"
-        checks = stored_blob(version.checks or "")
-        return messages.VerifyTask(lease=lease, title=title, problem=problem, checks=checks)
-    scope = Scope.SCREENING if is_screening else Scope.ALL if job.completes_id else Scope.NEEDED
+        manifest, scope = _use_version_of(tx, job.id, id=job.completes_id) or manifest, Scope.ALL
+    first, *_ = rows = tx.connection.execute(_SOURCES, {"key": key}).all()
+    files = tuple(messages.SourceFile(it.name, it.content) for it in rows if it.name)
+    outside = "test run" if work.lane is Lane.RUN else "practice"
     return messages.Task(
         lease=lease,
-        title=_title(submission),
-        problem=problem,
-        solution=solution,
-        scope=Scope.TEST_RUN if submission.mode is Mode.RUN else scope,
-        own_input=submission.custom_input,
+        title=f"submission {first.number}" if first.number else f"{outside} {first.external_id}",
+        problem=stored_blob(manifest),
+        solution=messages.Solution(first.language, files, first.entry_point, work.libraries or ()),
+        scope=Scope.TEST_RUN if work.lane is Lane.RUN else scope,
+        own_input=first.custom_input,
     )
 
 
-def _title(submission: Submission) -> str:
-    if submission.number:
-        return f"submission {submission.number}"
-    return f"{'test run' if submission.mode is Mode.RUN else 'practice'} {submission.external_id}"
-
-
-def _settle_toolchain(tx: Transaction, language: ContestLanguage, offer: messages.Claim) -> bool:
+def _settle_toolchain(tx: Transaction, work: WaitingWork, offer: messages.Claim) -> bool:
     """False if a host with another toolchain got there first."""
-    if language.toolchain is None:
-        tx.session.refresh(language, with_for_update={"key_share": True})
+    locked = {"key_share": True}
+    language = tx.session.get_one(ContestLanguage, work.language_key, with_for_update=locked)
     if language.toolchain is None:
         language.toolchain = offer.languages[language.external_id]
         tx.log(EventKind.LANGUAGE, language.external_id, language.contest_id)
     return language.toolchain == offer.languages[language.external_id]
 
 
-def _version_of(tx: Transaction, **judgement: object) -> ProblemVersion | None:
-    key = tx.session.scalar(select(Judgement.version_id).filter_by(**judgement))
-    return tx.session.get(ProblemVersion, key) if key else None
-
-
-def _solution(
-    tx: Transaction, submission: Submission, language: ContestLanguage
-) -> messages.Solution:
-    files = tx.session.execute(
-        select(SubmissionFile.name, SubmissionFile.content)
-        .filter_by(submission_id=submission.id)
-        .order_by(SubmissionFile.name)
-    )
-    return messages.Solution(
-        submission.language,
-        tuple(messages.SourceFile(*file) for file in files),
-        submission.entry_point,
-        language.libraries or (),
-    )
-
-
-def stored_blob(sha256: str) -> Blob:
-    return Blob(sha256, current_store().blobs.path(sha256).stat().st_size)
+def _use_version_of(tx: Transaction, job_id: int, **judgement: object) -> str | None:
+    """Returns its manifest. A verdict of the jury's own may have none."""
+    key = tx.connection.scalar(select(Judgement.version_id).filter_by(**judgement))
+    if key is None:
+        return None
+    tx.connection.execute(update(Job).filter_by(id=job_id).values(version_id=key))
+    return tx.session.get_one(ProblemVersion, key).manifest

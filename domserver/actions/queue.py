@@ -14,8 +14,7 @@ from domserver.clock import SECOND
 from domserver.errors import ConflictError
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem
-from domserver.storage.models.queue import JUDGING_ERROR, Job, Judgehost, Trial, lanes_served
-from domserver.storage.models.submissions import Mode
+from domserver.storage.models.queue import JUDGING_ERROR, Job, Judgehost, Lane, Trial, lanes_served
 from domserver.storage.writing import Transaction
 from judgehost.contract import messages
 from judgehost.contract.grading import IncompleteResultsError
@@ -51,7 +50,7 @@ def report(tx: Transaction, judgehost_id: int, lease: str, outcome: messages.Rep
             _finish(tx, job)
         case messages.Judged() if not job.is_verification:
             try:
-                record = record_run if _is_test_run(job) else record_judgement
+                record = record_run if job.lane == Lane.RUN else record_judgement
                 (record_trial if job.trial_id else record)(tx, job, outcome)
             except IncompleteResultsError as error:
                 _fail_try(tx, job, f"its results give no grade: {error}")
@@ -105,7 +104,7 @@ def _fail_try(tx: Transaction, job: Job, reason: str) -> None:
         return
     told = f"Judging failed {MAX_TRIES} times, last on {host}: {reason}"
     failure = printable(told.encode(), messages.MAX_COMPILE_OUTPUT_BYTES)
-    if _is_test_run(job):
+    if job.lane == Lane.RUN:
         record_failed_run(tx, job, failure)
         problem = _problem_of(tx, job)
         raise_alert(tx, f"test run/{problem.id}", f"A test run of {problem.name}: {failure}")
@@ -135,10 +134,6 @@ def _leave_to_others(tx: Transaction, job: Job) -> None:
         for is_drained, kept_for, status in tx.session.execute(others)
     ):
         job.avoids_id, job.avoids_until = job.judgehost_id, tx.now + LEFT_TO_OTHERS
-
-
-def _is_test_run(job: Job) -> bool:
-    return job.submission_id is not None and job.submission.mode is Mode.RUN
 
 
 def _finish(tx: Transaction, job: Job) -> None:

@@ -1,11 +1,11 @@
 """Storing what came of a test run. What the team may not see is never stored."""
 
-import secrets
 from typing import Any
 
 import msgspec
 from sqlalchemy import insert
 
+from domserver.actions.publishing import new_judgement
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ProblemVersion
 from domserver.storage.models.queue import Job
@@ -57,18 +57,15 @@ def _shown_results(tx: Transaction, job: Job, judged: Judged) -> list[TestResult
 
 
 def _store(tx: Transaction, job: Job, verdict: Verdict, **outcome: Any) -> Judgement:
-    judgement = Judgement(
-        external_id=secrets.token_hex(12),
+    judgement = new_judgement(
+        tx,
         submission_id=job.submission_id,
         is_current=True,
         verdict=verdict.value,
         started=job.leased,
-        ended=tx.now,
         version_id=job.version_id,
         judgehost_id=job.judgehost_id,
         **outcome,
     )
-    tx.session.add(judgement)
-    tx.session.flush()
     tx.log(EventKind.JUDGEMENT, judgement.external_id, None, job.submission_id)
     return judgement

@@ -13,8 +13,9 @@ from domserver.errors import NotFoundError
 from domserver.queries.contests import ContestView, list_contests
 from domserver.storage import waiting
 from domserver.storage.base import db
+from domserver.storage.memory import remembered
 from domserver.storage.models.contests import Contest
-from domserver.storage.models.log import Alert
+from domserver.storage.models.log import Alert, EventKind
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
 from domserver.storage.models.queue import (
     IS_RUNNING,
@@ -112,6 +113,7 @@ def obstacle(work: WaitingWork, hosts: list[JudgehostView]) -> str | None:
     return work.hold or (None if any(it.takes(work) for it in hosts) else "no judgehost takes it")
 
 
+@remembered(EventKind.JUDGEHOST)
 def name_and_lanes(judgehost_id: int) -> tuple[str, set[Lane]]:
     host = db.session.execute(
         select(Judgehost.name, Judgehost.is_drained, Judgehost.kept_for).filter_by(id=judgehost_id)
@@ -136,7 +138,7 @@ def running_jobs() -> list[RunningJob]:
 
 def waiting_work(count_up_to: int = _ALL) -> list[WaitingWork]:
     """By lane, the most urgent first. Only the counting takes longer as the queue grows."""
-    return waiting.kinds(db.session, count_up_to)
+    return waiting.kinds(db.session.connection(), count_up_to)
 
 
 def problems_to_preload() -> list[str]:

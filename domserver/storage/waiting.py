@@ -3,8 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Select, bindparam, func, null, select, union_all
-from sqlalchemy.orm import Session, aliased, scoped_session
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Select,
+    bindparam,
+    func,
+    literal_column,
+    select,
+    union_all,
+)
+from sqlalchemy.orm import aliased
 
 from domserver.storage.models.contests import Contest, ContestLanguage
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
@@ -12,7 +22,6 @@ from domserver.storage.models.queue import Job, Lane
 from judgehost.contract.messages import Claim, Heartbeat
 
 FRONT = 8  # how many jobs of a lane a claim chooses from
-AnySession = Session | scoped_session[Any]
 
 
 class WaitingWork(NamedTuple):
@@ -28,13 +37,15 @@ class WaitingWork(NamedTuple):
     is_paused: bool
     counts_instructions: bool
     manifest: str
+    version_id: int
+    language_key: int | None
     kind: str
     job_id: int
     since: int
     due: int
     avoids_id: int | None
     avoids_until: int | None
-    jobs: int  # None where it was not counted
+    jobs: int  # 0 where they were not counted
 
     def suits(self, host: Claim | Heartbeat) -> bool:
         if self.counts_instructions and not host.counts_instructions:
@@ -57,18 +68,18 @@ class WaitingWork(NamedTuple):
         return self.avoids_id == judgehost_id and now < (self.avoids_until or 0)
 
 
-def fronts(session: AnySession) -> list[WaitingWork]:
+def fronts(connection: Connection) -> list[WaitingWork]:
     """The first jobs of each lane, one by one."""
-    return _in_order(session, _FRONTS, {})
+    return _in_order(connection, _FRONTS, {})
 
 
-def kinds(session: AnySession, count_up_to: int) -> list[WaitingWork]:
+def kinds(connection: Connection, count_up_to: int) -> list[WaitingWork]:
     """All that waits. The cost grows with the kinds and the count, not with the queue."""
-    return _in_order(session, _KINDS, {"count_up_to": count_up_to})
+    return _in_order(connection, _KINDS, {"count_up_to": count_up_to})
 
 
-def unscreened(session: AnySession, lane: Lane, due_after: int) -> list[WaitingWork]:
-    return _in_order(session, _UNSCREENED, {"lane": lane, "due_after": due_after})
+def unscreened(connection: Connection, lane: Lane, due_after: int) -> list[WaitingWork]:
+    return _in_order(connection, _UNSCREENED, {"lane": lane, "due_after": due_after})
 
 
 def first_jobs(*conditions: ColumnElement[bool], count: Any) -> Select[Any]:
@@ -77,8 +88,10 @@ def first_jobs(*conditions: ColumnElement[bool], count: Any) -> Select[Any]:
     return waiting.order_by(Job.due, Job.id).limit(count)
 
 
-def _in_order(session: AnySession, query: Executable, given: dict[str, Any]) -> list[WaitingWork]:
-    rows = session.connection().execute(query, given)
+def _in_order(
+    connection: Connection, query: Executable, given: dict[str, Any]
+) -> list[WaitingWork]:
+    rows = connection.execute(query, given)
     found = (WaitingWork(Lane(lane), *rest) for lane, *rest in rows)
     return sorted(found, key=lambda it: (it.lane, it.due, it.job_id))
 
@@ -87,7 +100,7 @@ def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
     """Each part is a subquery, so that no planner can start from another table."""
     columns = (Job.lane, Job.kind, Job.queued, Job.due, Job.avoids_id, Job.avoids_until)
     needs = (Job.contest_problem_id, Job.contest_language_id, Job.toolchain)
-    counted = (null() if count is None else count).label("jobs")
+    counted = (literal_column("0") if count is None else count).label("jobs")
     parts = (select(it.add_columns(*columns, *needs, counted).subquery()) for it in chosen)
     job = union_all(*parts).subquery().c
     return (
@@ -102,6 +115,8 @@ def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
             ContestProblem.paused,
             ProblemVersion.counts_instructions,
             ProblemVersion.manifest,
+            ProblemVersion.id,
+            ContestLanguage.id,
             *(job[it] for it in ("kind", "id", "queued", "due", "avoids_id", "avoids_until")),
             job.jobs,
         )

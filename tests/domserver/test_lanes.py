@@ -47,6 +47,13 @@ def test_no_lane_starves():
     assert {rota.next_lane(others) for _ in range(8)} == others
 
 
+def test_a_team_with_work_waiting_yields_to_others_but_not_for_ever(site):
+    eager = [site.submit("team1") for _ in range(3)]
+    soon, later = site.submit("team2", at=0.5), site.submit("team3", at=1.5)
+    site.go_to(0)  # no backlog
+    assert order(site.host) == [eager[0], soon, eager[1], later, eager[2]]
+
+
 def test_a_host_is_kept_for_lanes_drained_and_enabled(one_site):
     site, admin = one_site, one_site.browser("admin")
     site.call(in_bulk, Lane.PRACTICE, 1)
@@ -127,6 +134,17 @@ def test_hosts_are_told_to_preload_from_a_day_before_the_start_to_the_end(one_si
         return len(client.get(f"{messages.API_PATH}/preload", headers=one_site.host.headers).json)
 
     assert [told(minute) for minute in (-25 * 60, -60, 100, 301)] == [0, 2, 2, 0]
+
+
+def test_under_a_backlog_new_work_gets_its_samples_early_and_keeps_its_place(site):
+    site.call(in_bulk, Lane.CONTEST, 12)
+    wrong, right = site.submit("team1", at=1), site.submit("team2")
+    tasks = [site.host.claim() for _ in range(4)]
+    assert [it.scope for it in tasks] == [Scope.SCREENING, Scope.NEEDED] * 2
+    site.host.report(tasks[0], "WA")
+    site.host.report(tasks[2], messages.Screened())
+    assert site.verdicts() == {wrong: "WA"}
+    assert order(site.host) == ["contest"] * 10 + [right]
 
 
 def test_a_long_job_of_another_lane_makes_way_but_not_for_ever(one_site):

@@ -1,0 +1,141 @@
+"""The queue at length, and under faults."""
+
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlsplit
+
+import msgspec
+
+from contrib.bench.session import Session
+from domserver.app import create_app
+from domserver.config import Settings
+from domserver.storage.models.queue import Lane
+from judgehost.contract import messages
+from tests.domserver.jobs import in_bulk
+from tests.domserver.site import judged
+from tests.packages import PROBLEM, write_contest
+from tests.postgres import Postgres
+from tests.system.faults import run_contest
+from tests.system.processes import Installation
+
+LENGTHS = (100, 100_000)
+POLLS = 1000
+PROBLEMS = "abcdefghijkl"
+# The first is ahead of all the others, and no host offers it.
+LANGUAGES = ("java", "c", "cpp")
+_OFFERS = {"any job": LANGUAGES, "behind a third that no host takes": LANGUAGES[1:]}
+
+
+def long_queue(session: Session) -> None:
+    """A claim and its report, with 100 and 100,000 jobs waiting and 1,000 slots polling."""
+    with Postgres() as postgres:
+        for database, new_url in (("SQLite", str), ("PostgreSQL", postgres.new_database)):
+            with ExitStack() as held:
+                hosts = [
+                    held.enter_context(
+                        _queue_of(session.folder / f"{database}{jobs}", new_url(), jobs)
+                    )
+                    for jobs in LENGTHS
+                ]
+                for label, languages in reversed(_OFFERS.items()):
+                    # In turns, so that whatever else the machine does weighs on both alike.
+                    pairs = [
+                        [it.cycle_s(languages) for it in hosts] for _ in range(session.repeats(200))
+                    ]
+                    short, long = map(median, zip(*pairs, strict=True))
+                    figure = f"{1000 * short:.1f} / {1000 * long:.1f} ms, {long / short:.2f} times"
+                    session.report(f"{database}: {label}", figure, "2", long <= 2 * short)
+
+
+def many_faults(session: Session) -> None:
+    """A contest on PostgreSQL, two workers and two judgehosts, through 1,000 faults."""
+    outcome = run_contest(session.folder, seed=2, count=session.repeats(1000))
+    for fault, count in outcome.faults.most_common():
+        session.report(fault, f"{count} times")
+    wrongs = outcome.wrongs()
+    figure = f"{len(outcome.acknowledged):,} acknowledged, {len(wrongs)} wrong"
+    session.report("submissions and standings", figure, "none wrong", not wrongs)
+    print(*wrongs, sep="\n")
+
+
+class _Host:
+    def __init__(self, site: Installation, url: str) -> None:
+        self._site = site
+        self._headers = {
+            "Authorization": f"Bearer {site.run('judgehosts', 'add', 'host').strip()}",
+            messages.PROTOCOL_HEADER: str(messages.PROTOCOL_VERSION),
+        }
+        self._app = create_app(Settings(data=str(site.folder / "data"), database_url=url))
+        self._polls: list[socket.socket] = []
+        self._polled = 0.0
+
+    def queue(self, count: int, problem: str, language: str) -> None:
+        with self._app.app_context():
+            in_bulk(Lane.CONTEST, count, problem, language)
+
+    def cycle_s(self, languages: tuple[str, ...]) -> float:
+        """It includes what the report's event costs the server. The queue keeps its length."""
+        if time.monotonic() > self._polled + messages.LONG_POLL_S - 2:
+            self._poll_anew()
+        began = time.perf_counter()
+        task = msgspec.json.decode(
+            self._post("/claim", messages.Claim(dict.fromkeys(languages, "1")))
+        )
+        self._post(f"/leases/{task['lease']}/report", judged("WA"))
+        self._site.is_up()
+        took_s = time.perf_counter() - began
+        self.queue(1, "a", task["solution"]["language"])
+        return took_s
+
+    def close(self) -> None:
+        while self._polls:
+            self._polls.pop().close()
+
+    def _post(self, path: str, message: object) -> bytes:
+        content = msgspec.json.encode(message)
+        answer = self._site.http.post(
+            messages.API_PATH + path, content=content, headers=self._headers
+        )
+        return answer.raise_for_status().content
+
+    def _poll_anew(self) -> None:
+        """Slots for a language that nothing waits in, since any other would be busy."""
+        self.close()
+        body = msgspec.json.encode(messages.Claim({"rust": "1"}))
+        headers = self._headers | {"Host": "localhost", "Content-Length": str(len(body))}
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        self._polled = time.monotonic()
+        for number in range(POLLS):
+            self._polls.append(
+                socket.create_connection(("127.0.0.1", urlsplit(self._site.url).port))
+            )
+            self._polls[-1].sendall(
+                f"POST {messages.API_PATH}/claim HTTP/1.1\r\n{head}\r\n".encode() + body
+            )
+            if number % 10 == 9:
+                self._post("/claim", messages.Claim({}, wait_s=0))  # lets the server catch up
+
+
+@contextmanager
+def _queue_of(folder: Path, url: str, jobs: int) -> Iterator[_Host]:
+    files = {f"problems/{it}/{name}": text for it in PROBLEMS for name, text in PROBLEM.items()}
+    listed = "".join(f"- {{id: {it}, label: {it.upper()}}}\n" for it in PROBLEMS)
+    package = write_contest(folder / "c", files | {"problems.yaml": listed})
+    with Installation(folder, url) as site:
+        site.run("import", package)
+        host = _Host(site, url)
+        kinds = [(problem, language) for language in LANGUAGES for problem in PROBLEMS]
+        for place, kind in enumerate(kinds):
+            host.queue(len(range(place, jobs, len(kinds))), *kind)
+        site.serve()
+        try:
+            yield host
+        finally:
+            host.close()
+
+
+MORE_BENCHMARKS = {"queue": long_queue, "faults": many_faults}
