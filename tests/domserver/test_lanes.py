@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from domserver.actions import judgehosts
 from domserver.actions.review import set_paused
 from domserver.actions.rota import CONTEST_STREAK, Rota
+from domserver.auth.audience import JURY
 from domserver.live.polls import Poll
 from domserver.live.timers import Timers
+from domserver.queries.contests import get_contest
 from domserver.queries.judging import list_judgehosts, waiting_work
 from domserver.queries.progress import progress_of
 from domserver.queries.runs import run_results
@@ -24,6 +26,10 @@ from tests.domserver.test_queue import alerts, wait
 
 def order(host):
     return [task.title.split()[-1] for task in iter(host.claim, None)]
+
+
+def pause(site, problem, is_paused):
+    site.call(set_paused, site.call(get_contest, "c", JURY).key, problem, is_paused)
 
 
 def test_contest_work_goes_before_all_that_waited_longer(site):
@@ -84,7 +90,7 @@ def test_a_revoked_hosts_work_is_free_at_once(one_site):
 def test_work_is_found_behind_any_amount_that_a_host_cannot_take(site):
     site.call(in_bulk, Lane.CONTEST, 30, "b")
     site.call(in_bulk, Lane.CONTEST, 20, "a", "java")
-    site.call(set_paused, 1, "b", True)
+    pause(site, "b", True)
     number = site.submit("team1")
     counts = [(it.problem_id, it.language, it.jobs) for it in site.call(waiting_work, 25)]
     assert counts == [("b", "c", 25), ("a", "java", 20), ("a", "c", 1)]
@@ -93,12 +99,12 @@ def test_work_is_found_behind_any_amount_that_a_host_cannot_take(site):
 
 def test_report_11_a_paused_problem_waits_without_an_alert_and_is_judged_after(one_site):
     site = one_site
-    site.call(set_paused, 1, "a", True)
+    pause(site, "a", True)
     number = site.submit("team1", at=10)
     wait(site, Timers(), 17, site.host.heartbeat)
     assert (site.host.claim(), alerts(site)) == (None, [])
     site.go_to(40)
-    site.call(set_paused, 1, "a", False)
+    pause(site, "a", False)
     site.host.judge("AC")
     assert (site.verdicts(), site.rows()["1"]["score"]["total_time"]) == ({number: "AC"}, 10)
 

@@ -18,6 +18,7 @@ from judgehost.contract.messages import Claim, Heartbeat, Judged, Released, Repo
 from judgehost.contract.problem import File
 from judgehost.contract.settings import SettingsError
 from judgehost.daemon import Daemon
+from judgehost.joining import remember, with_joined
 from judgehost.slots import Slots
 from tests.judgehost.problems import BLOBS, SUM_C, blob, problem, solution
 from tests.system.processes import wait_for
@@ -161,3 +162,13 @@ def test_it_preloads_and_tells_of_its_cache_its_progress_and_its_state(server, j
         server.tasks.put(task("a", b"#include <unistd.h>\n" + sleeps_on_the_second))
         wait_for(lambda: server.beats[-1].tests_done == {"a": 1})
     assert server.beats[-1].free_disk_mib and server.beats[-1].clock_ms
+
+
+def test_a_remembered_token_goes_to_no_other_server(tmp_path):
+    remember(Settings(dir=str(tmp_path), server="https://one.invalid/", token="secret"))
+    found = [
+        with_joined(Settings(dir=str(tmp_path), server=server))
+        for server in ("", "https://one.invalid", "https://other.invalid")
+    ]
+    assert [it.token for it in found] == ["secret", "secret", ""]
+    assert [it.stat().st_mode & 0o777 for it in tmp_path.glob("*/joined*")] == [0o600]

@@ -74,8 +74,11 @@ class _Proxy(ThreadingHTTPServer):
 
 
 @contextmanager
-def unreliable_proxy(target):
+def unreliable_proxy(target, tls=None):
     with _Proxy(target) as proxy:
+        if tls:
+            proxy.socket = tls.wrap_socket(proxy.socket, server_side=True)
+            proxy.url = proxy.url.replace("http:", "https:")
         threading.Thread(target=proxy.serve_forever, args=[0.05], daemon=True).start()
         yield proxy
         proxy.shutdown()
