@@ -47,6 +47,7 @@ class Slots:
         self._freed = threading.Condition()
         self._idle_since = dict.fromkeys(reversed(cores), time.monotonic())
         self._loans: dict[int, Loan] = {}
+        self._line: list[object] = []
 
     @classmethod
     def on_every_core(cls) -> Self:
@@ -56,9 +57,7 @@ class Slots:
     def own(self, cancelled: threading.Event) -> Iterator[int]:
         """A core for one submission. It waits for other submissions, and recalls a loan."""
         with self._freed:
-            while not self._freed.wait_for(lambda: self._idle_since, _CANCEL_CHECK_S):
-                if cancelled.is_set():
-                    raise CancelledError
+            self._wait_in_line(cancelled)
             core = min(reversed(self._idle_since), key=lambda it: it in self._loans)
             del self._idle_since[core]
             if loan := self._loans.pop(core, None):
@@ -70,7 +69,19 @@ class Slots:
         finally:
             with self._freed:
                 self._idle_since[core] = time.monotonic()
-                self._freed.notify()
+                self._freed.notify_all()
+
+    def _wait_in_line(self, cancelled: threading.Event) -> None:
+        """Or a thread that frees a core and wants one again would always be first."""
+        self._line.append(place := object())
+        try:
+            while not (self._idle_since and self._line[0] is place):
+                self._freed.wait(_CANCEL_CHECK_S)
+                if cancelled.is_set():
+                    raise CancelledError
+        finally:
+            self._line.remove(place)
+            self._freed.notify_all()
 
     def borrow(self, idle_s: float = _SETTLED_S, awaited: bool = False) -> Loan | None:
         """A core that no submission has owned for that long, if there is one."""

@@ -3,6 +3,7 @@
 import os
 import threading
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -92,3 +93,19 @@ def test_waiting_for_a_slot_can_be_cancelled():
     cancelled.set()
     with slots.own(cancelled), pytest.raises(CancelledError), slots.own(cancelled):
         pass
+
+
+def test_a_thread_that_frees_its_slot_lets_a_waiting_one_go_first():
+    slots, order, is_waiting = Slots([0]), [], threading.Event()
+    never = SimpleNamespace(is_set=is_waiting.set)  # only a thread that waits asks
+
+    def take(name):
+        with slots.own(never):
+            order.append(name)
+
+    with slots.own(never):
+        (other := threading.Thread(target=take, args=["other"])).start()
+        is_waiting.wait()
+    take("again")
+    other.join()
+    assert order == ["other", "again"]
