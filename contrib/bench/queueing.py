@@ -1,16 +1,21 @@
 """The queue at length, and under faults."""
 
-import socket
+import selectors
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from http.client import HTTPConnection
+from itertools import cycle
 from pathlib import Path
 from statistics import median
-from urllib.parse import urlsplit
 
+import httpx
 import msgspec
 
 from contrib.bench.session import Session
+from domserver.actions.judgehosts import add_judgehost
 from domserver.app import create_app
 from domserver.config import Settings
 from domserver.storage.models.queue import Lane
@@ -23,7 +28,7 @@ from tests.system.faults import run_contest
 from tests.system.processes import Installation
 
 LENGTHS = (100, 100_000)
-POLLS = 1000
+POLLS, IDLE_HOSTS = 1000, 125
 PROBLEMS = "abcdefghijkl"
 # The first is ahead of all the others, and no host offers it.
 LANGUAGES = ("java", "c", "cpp")
@@ -41,6 +46,7 @@ def long_queue(session: Session) -> None:
                     )
                     for jobs in LENGTHS
                 ]
+                time.sleep(1.5 * messages.LONG_POLL_S)  # until all the polls are open
                 for label, languages in reversed(_OFFERS.items()):
                     # In turns, so that whatever else the machine does weighs on both alike.
                     pairs = [
@@ -65,13 +71,15 @@ def many_faults(session: Session) -> None:
 class _Host:
     def __init__(self, site: Installation, url: str) -> None:
         self._site = site
-        self._headers = {
-            "Authorization": f"Bearer {site.run('judgehosts', 'add', 'host').strip()}",
-            messages.PROTOCOL_HEADER: str(messages.PROTOCOL_VERSION),
-        }
         self._app = create_app(Settings(data=str(site.folder / "data"), database_url=url))
-        self._polls: list[socket.socket] = []
-        self._polled = 0.0
+        self._problems = cycle(PROBLEMS)
+        self._headers = self.new_headers("busy")
+
+    def new_headers(self, name: str) -> dict[str, str]:
+        with self._app.app_context():
+            token = add_judgehost(name)
+        version = str(messages.PROTOCOL_VERSION)
+        return {"Authorization": f"Bearer {token}", messages.PROTOCOL_HEADER: version}
 
     def queue(self, count: int, problem: str, language: str) -> None:
         with self._app.app_context():
@@ -79,45 +87,38 @@ class _Host:
 
     def cycle_s(self, languages: tuple[str, ...]) -> float:
         """It includes what the report's event costs the server. The queue keeps its length."""
-        if time.monotonic() > self._polled + messages.LONG_POLL_S - 2:
-            self._poll_anew()
         began = time.perf_counter()
-        task = msgspec.json.decode(
-            self._post("/claim", messages.Claim(dict.fromkeys(languages, "1")))
-        )
+        task = self._post("/claim", messages.Claim(dict.fromkeys(languages, "1"))).json()
         self._post(f"/leases/{task['lease']}/report", judged("WA"))
         self._site.is_up()
         took_s = time.perf_counter() - began
-        self.queue(1, "a", task["solution"]["language"])
+        self.queue(1, next(self._problems), task["solution"]["language"])
         return took_s
 
-    def close(self) -> None:
-        while self._polls:
-            self._polls.pop().close()
-
-    def _post(self, path: str, message: object) -> bytes:
+    def _post(self, path: str, message: object) -> httpx.Response:
         content = msgspec.json.encode(message)
         answer = self._site.http.post(
             messages.API_PATH + path, content=content, headers=self._headers
         )
-        return answer.raise_for_status().content
+        return answer.raise_for_status()
 
-    def _poll_anew(self) -> None:
-        """Slots for a language that nothing waits in, since any other would be busy."""
-        self.close()
-        body = msgspec.json.encode(messages.Claim({"rust": "1"}))
-        headers = self._headers | {"Host": "localhost", "Content-Length": str(len(body))}
-        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-        self._polled = time.monotonic()
-        for number in range(POLLS):
-            self._polls.append(
-                socket.create_connection(("127.0.0.1", urlsplit(self._site.url).port))
-            )
-            self._polls[-1].sendall(
-                f"POST {messages.API_PATH}/claim HTTP/1.1\r\n{head}\r\n".encode() + body
-            )
-            if number % 10 == 9:
-                self._post("/claim", messages.Claim({}, wait_s=0))  # lets the server catch up
+
+def _keep_polling(port: int, hosts: list[dict[str, str]], stop: threading.Event) -> None:
+    """Slots for a language that nothing waits in, since any other would be busy."""
+    body = msgspec.json.encode(messages.Claim({"rust": "1"}))
+    unopened = [headers for headers in hosts for _ in range(POLLS // len(hosts))]
+    with selectors.DefaultSelector() as polls, ExitStack() as held:
+        while not stop.wait(messages.LONG_POLL_S / POLLS):
+            due = [key.data for key, _ in polls.select(0)]
+            for connection, _ in due:
+                connection.getresponse().read()
+            if unopened:
+                connection = held.enter_context(closing(HTTPConnection("127.0.0.1", port)))
+                connection.connect()
+                due.append((connection, unopened.pop()))
+                polls.register(connection.sock, selectors.EVENT_READ, due[-1])
+            for connection, headers in due:
+                connection.request("POST", f"{messages.API_PATH}/claim", body, headers)
 
 
 @contextmanager
@@ -131,11 +132,16 @@ def _queue_of(folder: Path, url: str, jobs: int) -> Iterator[_Host]:
         kinds = [(problem, language) for language in LANGUAGES for problem in PROBLEMS]
         for place, kind in enumerate(kinds):
             host.queue(len(range(place, jobs, len(kinds))), *kind)
+        idle = [host.new_headers(f"idle{number}") for number in range(IDLE_HOSTS)]
         site.serve()
-        try:
-            yield host
-        finally:
-            host.close()
+        with ThreadPoolExecutor(1) as pool:
+            stop = threading.Event()
+            polling = pool.submit(_keep_polling, site.http.base_url.port or 0, idle, stop)
+            try:
+                yield host
+            finally:
+                stop.set()
+        polling.result()
 
 
 MORE_BENCHMARKS = {"queue": long_queue, "faults": many_faults}

@@ -1,16 +1,18 @@
 """Judgehosts' idle slots, which wait here for work."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 
 from domserver import clock
 from domserver.queries.judging import WaitingWork, waiting_work
 from domserver.storage.models.queue import Lane
 from judgehost.contract.messages import Claim
 
-_WOKEN_AT_ONCE = 100  # for one kind of work
+_FEW = 4
 
 
 @dataclass(eq=False)
@@ -38,17 +40,17 @@ class LongPolls:
             del self._polls[poll]
 
     def wake_for_waiting_work(self) -> bool:
-        """One poll for each job."""
-        has_woken = False
-        for work in waiting_work(min(len(self._polls), _WOKEN_AT_ONCE)) if self._polls else ():
-            for poll in self._suited(work)[: work.jobs]:
-                poll.woken.set()
-                has_woken = True
-        return has_woken
+        """One poll for each job. Jobs are counted further only when there are polls for them."""
+        if not self._polls:
+            return False
+        woken = self._wake(waiting_work(_FEW), done=0)
+        if _FEW in woken:
+            self._wake(waiting_work(len(self._polls)), done=_FEW)
+        return any(woken)
 
     def wake_hosts(self, names: set[str]) -> None:
         """So that they ask again, and hear of their new lanes."""
-        for poll in list(self._polls):
+        for poll in list(self._polls) if names else ():
             if poll.host_name in names:
                 poll.woken.set()
 
@@ -57,15 +59,24 @@ class LongPolls:
         for poll in list(self._polls):
             poll.woken.set()
 
-    def _suited(self, work: WaitingWork) -> list[Poll]:
-        """Those with the data first, then the newest, as the likeliest to be still connected."""
-        now, verdicts = clock.now(), dict[int, bool]()
-        for poll in (polls := [it for it in reversed(list(self._polls)) if not it.woken.is_set()]):
-            if poll.judgehost_id not in verdicts:  # a host's slots all offer the same
-                verdicts[poll.judgehost_id] = (
-                    work.lane in poll.lanes
-                    and work.suits(poll.offer)
-                    and not work.avoids(poll.judgehost_id, now)
-                )
-        suited = (it for it in polls if verdicts[it.judgehost_id])
-        return sorted(suited, key=lambda it: work.manifest not in it.offer.cached)
+    def _wake(self, waiting: list[WaitingWork], done: int) -> list[int]:
+        """Hosts with the data go first, then the newest polls, as the likeliest to be connected."""
+        by_host: dict[int, list[Poll]] = defaultdict(list)
+        for poll in reversed(list(self._polls)) if waiting else ():
+            by_host[poll.judgehost_id].append(poll)
+        now, counts = clock.now(), []
+        for work in (it for it in waiting if it.jobs > done and not it.hold):
+            hosts = [
+                polls
+                for key, polls in by_host.items()  # a host's newest poll has its latest offer
+                if work.suits(polls[0].offer)
+                and work.lane in polls[0].lanes
+                and not work.avoids(key, now)
+            ]
+            hosts.sort(key=lambda polls: work.manifest not in polls[0].offer.cached)
+            asleep = (poll for polls in hosts for poll in polls if not poll.woken.is_set())
+            chosen = list(islice(asleep, work.jobs - done))
+            for poll in chosen:
+                poll.woken.set()
+            counts.append(len(chosen))
+        return counts

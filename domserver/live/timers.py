@@ -17,7 +17,7 @@ HEARD_AFTER = int(HEARTBEAT_S * clock.SECOND) + clock.SECOND
 UNSERVED_AFTER = 15 * clock.SECOND
 # A longer gap between two ticks that worked means that the server or its database was away.
 MAX_TICK_GAP = LEASE // 2
-_OTHER_LANES = [it for it in Lane if it is not Lane.CONTEST]
+_OTHER_LANES: list[Lane] = [it for it in Lane if it is not Lane.CONTEST]
 
 
 class Timers:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 
 from domserver.storage.base import db
 from domserver.storage.models.queue import IS_RUNNING, Job, Lane
@@ -46,11 +46,12 @@ def _progress(which: ColumnElement[bool], places: dict[int, int] | None) -> dict
     rows = db.session.execute(
         select(Job.id, Job.submission_id, Job.lane, Job.lease, Job.is_screening, Job.tests_done)
         .add_columns(Submission.contest_id, Submission.account_id, Participation.team_id)
+        .add_columns(func.coalesce(Job.rejudging_id, Job.completes_id).label("for_jury"))
         .outerjoin(Submission, Submission.id == Job.submission_id)
         .outerjoin(Participation, Participation.id == Submission.participation_id)
-        .where(which, Job.rejudging_id.is_(None), Job.completes_id.is_(None))
+        .where(which)
     )
-    jobs = [it for it in rows if it.submission_id and it.lane in _LANES]
+    jobs = [it for it in rows if it.submission_id and it.lane in _LANES and not it.for_jury]
     if places is None:
         places = _places({it.lane for it in jobs if not it.lease})
     return {

@@ -1,12 +1,12 @@
 """What waits in the queue, read from its indexes. Both actions and queries ask."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
     Executable,
+    FromClause,
     Select,
     bindparam,
     func,
@@ -96,13 +96,14 @@ def _in_order(
     return sorted(found, key=lambda it: (it.lane, it.due, it.job_id))
 
 
-def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
-    """Each part is a subquery, so that no planner can start from another table."""
-    columns = (Job.lane, Job.kind, Job.queued, Job.due, Job.avoids_id, Job.avoids_until)
-    needs = (Job.contest_problem_id, Job.contest_language_id, Job.toolchain)
-    counted = (literal_column("0") if count is None else count).label("jobs")
-    parts = (select(it.add_columns(*columns, *needs, counted).subquery()) for it in chosen)
-    job = union_all(*parts).subquery().c
+_SHOWN = (
+    *(Job.lane, Job.kind, Job.queued, Job.due, Job.avoids_id, Job.avoids_until),
+    *(Job.contest_problem_id, Job.contest_language_id, Job.toolchain),
+)
+
+
+def _described(jobs: FromClause, count: ColumnElement[Any]) -> Executable:
+    job = jobs.c
     return (
         select(
             job.lane,
@@ -118,9 +119,9 @@ def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
             ProblemVersion.id,
             ContestLanguage.id,
             *(job[it] for it in ("kind", "id", "queued", "due", "avoids_id", "avoids_until")),
-            job.jobs,
+            count,
         )
-        .select_from(job.id.table)
+        .select_from(jobs)
         # Outer joins, as SQLite then keeps to this order.
         .outerjoin(ContestProblem, ContestProblem.id == job.contest_problem_id)
         .outerjoin(ProblemVersion, ProblemVersion.id == ContestProblem.version_id)
@@ -129,25 +130,26 @@ def _described(chosen: Sequence[Select[Any]], count: Any = None) -> Executable:
     )
 
 
+def _one_by_one(*chosen: Select[Any]) -> Executable:
+    parts = (select(it.add_columns(*_SHOWN).subquery()) for it in chosen)
+    return _described(union_all(*parts).subquery(), literal_column("0"))
+
+
 def _each_kind() -> Executable:
     """Steps through the index from one kind's first job to the next kind's."""
-    other, alike = aliased(Job), aliased(Job)
-
-    def first(*conditions: ColumnElement[bool]) -> Any:
-        waiting = select(other.id).where(other.lease.is_(None), *conditions)
-        return waiting.order_by(other.kind, other.due, other.id).limit(1).scalar_subquery()
-
-    heads = select(first().label("id")).cte("heads", recursive=True)
-    step = select(first(other.kind > Job.kind)).select_from(heads).join(Job, Job.id == heads.c.id)
-    heads = heads.union_all(step)
-    counted = select(alike.due).where(alike.lease.is_(None), alike.kind == Job.kind).correlate(Job)
-    counted = counted.order_by(alike.due).limit(bindparam("count_up_to"))
-    count = select(func.count()).select_from(counted.subquery()).scalar_subquery()
-    return _described([select(Job.id).where(Job.id.in_(select(heads.c.id)))], count)
+    other = aliased(Job)
+    waiting = select(other.id).where(other.lease.is_(None))
+    first = waiting.order_by(other.kind, other.due, other.id).limit(1)
+    heads = select(Job.id, *_SHOWN).where(Job.id == first.scalar_subquery()).cte(recursive=True)
+    after = first.where(other.kind > heads.c.kind).correlate(heads).scalar_subquery()
+    heads = heads.union_all(select(Job.id, *_SHOWN).select_from(heads).join(Job, Job.id == after))
+    alike = waiting.where(other.kind == heads.c.kind).order_by(other.due).correlate(heads)
+    counted = alike.limit(bindparam("count_up_to")).subquery()
+    return _described(heads, select(func.count()).select_from(counted).scalar_subquery())
 
 
-_FRONTS = _described([first_jobs(Job.lane == lane, count=FRONT) for lane in Lane])
+_FRONTS = _one_by_one(*(first_jobs(Job.lane == lane, count=FRONT) for lane in Lane))
 _KINDS = _each_kind()
-_UNSCREENED = _described(
-    [first_jobs(Job.screening == bindparam("lane"), Job.due > bindparam("due_after"), count=FRONT)]
+_UNSCREENED = _one_by_one(
+    first_jobs(Job.screening == bindparam("lane"), Job.due > bindparam("due_after"), count=FRONT)
 )

@@ -1,6 +1,7 @@
 """Who goes first, and the kinds of job."""
 
 from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 from msgspec.structs import replace
@@ -214,3 +215,13 @@ def test_progress_gives_the_place_then_the_stage_and_each_change_is_heard_once(s
     assert stages()[0] == ("running", None, 1)
     site.host.report(task, "AC")
     assert (stages(), heard) == ([("waiting", 1, 0)], [2, 2, 1])
+
+
+def test_as_many_polls_are_woken_as_there_are_jobs(site):
+    site.call(in_bulk, Lane.REJUDGE, 9)
+    polls = [Poll(number % 3, messages.Claim({"c": "gcc 1"})) for number in range(12)]
+    with ExitStack() as held:
+        for poll in polls:
+            held.enter_context(site.hub.polls.open(poll))
+        site.call(site.hub.polls.wake_for_waiting_work)
+    assert sum(it.woken.is_set() for it in polls) == 9

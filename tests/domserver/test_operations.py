@@ -58,6 +58,7 @@ def test_metrics_tell_of_the_queue_verdicts_and_hosts_but_not_to_the_public(site
     assert [scrape(site, user).status_code for user in (None, "team1")] == [401, 403]
 
 
+@pytest.mark.full
 def test_promtool_accepts_the_metrics_and_the_rules_which_name_only_those(one_site):
     one_site.submit("team1", verdict="AC")
     text = scrape(one_site).text
