@@ -26,7 +26,6 @@ setup(
         "defusedxml>=0.7",
         "eventlet>=0.40",
         "Flask>=3.1",
-        "Flask-Login>=0.6.3",
         "Flask-SocketIO>=5.5",
         "Flask-SQLAlchemy>=3.1",
         "Flask-WTF>=1.2",

@@ -1,6 +1,5 @@
 """Commands that change what counts in a contest."""
 
-
 import click
 
 from domserver.cli.context import opened_contest
@@ -36,6 +35,3 @@ def outage(contest_id: str, begin: int, end: int | None, undo: bool) -> None:
             scheduling.cut_outage(contest.key, begin, end)
             if contest.state.frozen:
                 click.echo("The freeze has begun, and stays. `release-freeze` moves it.", err=True)
-
-
-rejudge = click.Command("rejudge", hidden=True)

@@ -6,8 +6,10 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -95,6 +97,12 @@ class Writer(ABC):
         self.engine = engine
         # Only ever says "look at the log".
         self.log_grew = threading.Event()
+        self._thread: ThreadPoolExecutor | None = None
+
+    def keep_priority(self) -> None:
+        """Before the caller lowers its own: a starved writer would hold the locks for long."""
+        self._thread = ThreadPoolExecutor(1)
+        self._thread.submit(int).result()  # a thread inherits the priority of the moment
 
     def write(self, work: Callable[[Transaction], T], actor: Actor | None = None) -> T:
         def run(connection: Connection) -> tuple[T, bool]:
@@ -103,7 +111,10 @@ class Writer(ABC):
                 transaction.finish()
             return result, bool(transaction.changes)
 
-        result, logged = self._commit(run)
+        commit = partial(self._commit, run)
+        result, logged = (
+            self._thread.submit(copy_context().run, commit).result() if self._thread else commit()
+        )
         if logged:
             self.log_grew.set()
             time.sleep(0)  # lets the log's reader wake a judgehost before the answer is made

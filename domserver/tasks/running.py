@@ -1,5 +1,6 @@
 """Runs one task. As a program, it reads the settings and the task's key from standard input."""
 
+import gc
 import logging
 import os
 import pkgutil
@@ -20,7 +21,7 @@ from domserver.errors import CannotRunError, RefusedError
 from domserver.runtime import call_directly
 from domserver.storage.base import db
 from domserver.storage.models.tasks import Task, TaskState
-from domserver.storage.store import open_store
+from domserver.storage.store import current_store, open_store
 from domserver.storage.writing import Actor
 from judgehost.contract.faults import PackageError
 from judgehost.contract.logs import start_logging
@@ -85,7 +86,7 @@ def _attempt(task: Task, reporter: _Reporter) -> tuple[TaskState, str, tuple[str
 
 
 def main() -> None:
-    os.nice(NICENESS)
+    gc.set_threshold(100_000)  # an import makes millions of objects, and little garbage
     settings, key = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Settings, int])
     start_logging("domserver", settings.log_format)
     app = Flask("domserver", template_folder="web/templates")
@@ -93,6 +94,8 @@ def main() -> None:
     with app.app_context():
         task = db.session.get_one(Task, key)
         db.session.close()
+        current_store().writer.keep_priority()
+        os.nice(NICENESS)
         run(task)
 
 

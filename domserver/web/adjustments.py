@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from domserver.actions import adjustments, scheduling
@@ -15,7 +15,6 @@ from domserver.queries.problems import list_problems
 from domserver.queries.teams import adjusted_teams, list_teams
 from domserver.storage.models.teams import TeamStatus
 from domserver.web.context import (
-    NUMBER,
     done,
     form_field,
     requested_contest,
@@ -114,12 +113,6 @@ def restore_outage(contest_id: str) -> ResponseReturnValue:
 def release_freeze(contest_id: str) -> ResponseReturnValue:
     scheduling.release_freeze(requested_contest().key)
     return _done("The freeze is where the contest's times put it.")
-
-
-@blueprint.post(f"/submissions/{NUMBER}/again")
-@allow(Access.JURY)
-def rejudge_one(contest_id: str, number: int) -> ResponseReturnValue:
-    return redirect(url_for("rejudging.start_one", contest_id=contest_id, number=number), 307)
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -29,7 +29,7 @@ def show(token: str) -> ResponseReturnValue:
     except RefusedError as error:
         failure = str(error)
     if outcome and not (outcome.notes or outcome.download):
-        if outcome.message:
+        if outcome.message and "Juryroom-Refresh" not in request.headers:
             flash(outcome.message)
         return redirect(local_address(), 303)
     return render_template(

@@ -77,7 +77,9 @@ def test_a_team_sees_only_its_own_source_and_no_test_results(site):
     number = site.submit("team1", source="int main(){/* my trick */}")
     site.host.judge(judged("WA", message="expected 50505", compile_output="unused variable"))
     address = f"/contests/c/submissions/{number}"
-    own, jury = (site.browser(user).get(address).text for user in ("team1", "jury"))
+    own, jury = (
+        site.browser(user).get(address, follow_redirects=True).text for user in ("team1", "jury")
+    )
     assert "my trick" in own and "unused variable" in own
     assert "sample/1" not in own and "50505" not in own and "0.125" not in own
     assert all(text in jury for text in ("my trick", "sample/1", "expected 50505", "0.125 s"))

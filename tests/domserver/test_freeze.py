@@ -115,7 +115,7 @@ def test_new_times_never_lift_a_freeze_that_has_begun(one_site, change):
 
 def test_a_contest_that_starts_anew_is_not_frozen(one_site):
     one_site.submit("team1", verdict="WA", at=250)
-    one_site.load(one_site.package(start_time=instant(400)))
+    one_site.load(one_site.package(start_time=instant(400)), force=True)
     one_site.submit("team1", verdict="AC", at=410)
     assert cell(one_site, "1") == (1, 0, True)
 
