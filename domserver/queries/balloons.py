@@ -1,10 +1,10 @@
 """Balloons are seen by the whole hall, so they follow the results that the public may see."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, exists, func, select
 
 from domserver.auth.audience import JURY, PUBLIC
 from domserver.errors import ConflictError
@@ -14,11 +14,11 @@ from domserver.queries.visibility import sees_problems, visible_judgement
 from domserver.scoring.attempts import Attempt, Outcome
 from domserver.storage.base import db
 from domserver.storage.models.deliveries import Balloon
-from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.submissions import Judgement, Submission
 from domserver.storage.models.teams import Group, Participation, TeamStatus, memberships
 
 _BATCH = 1000
+_FEW_TEAMS = 2000
 _TEAM_COLUMNS = (
     Participation.external_id,
     Participation.label,
@@ -41,10 +41,12 @@ class BalloonView(NamedTuple):
 
 def waiting(contest: ContestView, limit: int | None = None, seats: str = "") -> list[BalloonView]:
     """Oldest first, for seats that begin with `seats`."""
-    chosen = [~_is_handled()]
+    chosen, teams = [~_is_handled()], None
     if seats:
         chosen.append(Participation.location.istartswith(seats, autoescape=True))
-    return list(islice(_earned(contest, _problems(contest), *chosen), limit))
+        seated = _team_keys(contest, chosen[-1])
+        teams = seated if len(seated) < _FEW_TEAMS else None
+    return list(islice(_earned(contest, _problems(contest), teams, *chosen), limit))
 
 
 def handled(
@@ -60,7 +62,7 @@ def handled(
         .order_by(Balloon.time.desc(), Balloon.participation_id, Balloon.contest_problem_id)
         .limit(limit)
     ).all()
-    teams = Submission.participation_id.in_({row.Balloon.participation_id for row in rows})
+    teams = {row.Balloon.participation_id for row in rows}
     earned = {(it.team_id, it.problem.key): it for it in _earned(contest, problems, teams)}
     return [
         earned.get(
@@ -73,20 +75,19 @@ def handled(
 
 def require_balloon(contest: ContestView, team: str, problem: str) -> None:
     """The refusal is the same for a solve that the freeze hides as for none."""
-    keys = (
-        select(Participation.id, ContestProblem.id)
-        .join(ContestProblem, ContestProblem.contest_id == Participation.contest_id)
-        .where(Participation.contest_id == contest.key)
-        .where(Participation.external_id == team, ContestProblem.external_id == problem)
-    )
-    pair = tuple_(Submission.participation_id, Submission.contest_problem_id)
-    if not any(_earned(contest, _problems(contest), pair.in_(keys))):
+    teams = _team_keys(contest, Participation.external_id == team)
+    if problem not in (it.problem.id for it in _earned(contest, _problems(contest), teams)):
         raise ConflictError("That team has no balloon for that problem, or no longer has.")
 
 
 def _problems(contest: ContestView) -> dict[int, ProblemView]:
     listed = list_problems(contest, JURY) if sees_problems(contest, PUBLIC) else []
     return {problem.key: problem for problem in listed}
+
+
+def _team_keys(contest: ContestView, condition: ColumnElement[bool]) -> list[int]:
+    query = select(Participation.id).where(Participation.contest_id == contest.key, condition)
+    return list(db.session.scalars(query.limit(_FEW_TEAMS)))
 
 
 def _is_handled() -> ColumnElement[bool]:
@@ -97,12 +98,15 @@ def _is_handled() -> ColumnElement[bool]:
 
 
 def _earned(
-    contest: ContestView, problems: dict[int, ProblemView], *conditions: ColumnElement[bool]
+    contest: ContestView,
+    problems: dict[int, ProblemView],
+    teams: Collection[int] | None,
+    *conditions: ColumnElement[bool],
 ) -> Iterator[BalloonView]:
     """For each team and problem, the first submission that solves it alone."""
     rules, seen = rules_of(contest, problems.values()), set()
     for *team, key, number, time, start, subtasks in _accepted(
-        contest, Submission.contest_problem_id.in_(rules.worth), *conditions
+        contest, teams, (Submission.contest_problem_id + 0).in_(rules.worth), *conditions
     ):
         time = contest.schedule.contest_time(time, start)
         attempt = Attempt(time, number, 0, key, Outcome.ACCEPTED, subtasks or ())
@@ -111,7 +115,16 @@ def _earned(
             yield BalloonView(team[0], team[1], team[2], team[3], problems[key], number, time)
 
 
-def _accepted(contest: ContestView, *conditions: ColumnElement[bool]) -> Iterator[Any]:
+def _accepted(
+    contest: ContestView, teams: Collection[int] | None, *conditions: ColumnElement[bool]
+) -> Iterator[Any]:
+    """In order. With `teams`, `+ 0` keeps SQLite from walking the contest's index for a few."""
+    number = Submission.number + 0 if teams is not None else Submission.number
+    scope = (
+        Submission.contest_id == contest.key
+        if teams is None
+        else Submission.participation_id.in_(teams)
+    )
     solving = [kind.id for kind in contest.judgement_types.values() if kind.solved]
     in_hidden_group = exists().where(
         memberships.c.participation_id == Participation.id,
@@ -130,13 +143,13 @@ def _accepted(contest: ContestView, *conditions: ColumnElement[bool]) -> Iterato
         .select_from(Submission)
         .join(Participation, Participation.id == Submission.participation_id)
         .join(Judgement, visible_judgement(contest, PUBLIC))
-        .where(Submission.contest_id == contest.key, Judgement.verdict.in_(solving), *conditions)
+        .where(scope, Judgement.verdict.in_(solving), *conditions)
         .where(Participation.status.in_([TeamStatus.ACTIVE, TeamStatus.GUEST]), ~in_hidden_group)
-        .order_by(Submission.number)
+        .order_by(number)
         .limit(_BATCH)
     )
     rows = db.session.execute(query).all()
     yield from rows
     while len(rows) == _BATCH:
-        rows = db.session.execute(query.where(Submission.number > rows[-1].number)).all()
+        rows = db.session.execute(query.where(number > rows[-1].number)).all()
         yield from rows

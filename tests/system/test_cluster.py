@@ -49,6 +49,7 @@ def cluster(seaweed, postgres, tmp_path):
         command = nginx_command(tmp_path, port, addresses)
         stack.enter_context(running(command, tmp_path / "nginx.log", subprocess.Popen.terminate))
         outside.url = f"https://127.0.0.1:{port}"
+        outside.environment["JUDGEHOST_LANGUAGES"] = "c"
         outside.environment["JUDGEHOST_CA_FILE"] = str(tmp_path / "tls.crt")
         trusted = ssl.create_default_context(cafile=tmp_path / "tls.crt")
         outside.http = httpx.Client(
@@ -119,7 +120,7 @@ def test_losing_a_server_loses_nothing_and_browsers_catch_up(cluster, open_page)
     large = outside.http.post(
         "/api/contests/c/submissions",
         data={"problem": "a", "language": "c"},
-        files={"code[]": ("a.c", b" " * (20 << 20))},
+        files={"code[]": ("a.c", b"x" * (20 << 20))},
         auth=("team1", password_of("team1")),
     )
     assert large.is_client_error and "KiB" in large.json()["message"]

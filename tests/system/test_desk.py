@@ -20,6 +20,7 @@ def test_a_hall_asks_gets_balloons_and_prints_and_moves_to_postgresql(
 
     paper = tmp_path / "paper.pdf"
     installation.environment["DOMSERVER_PRINT_COMMAND"] = shlex.join(["tee", str(paper)])
+    installation.environment["JUDGEHOST_LANGUAGES"] = "c"
     installation.run("import", write_contest(tmp_path / "c", hall(), printing=True))
     installation.serve()
     installation.add_judgehost()
