@@ -95,12 +95,14 @@ class _Server(BaseApplication):  # type: ignore[misc]
         from domserver.app import create_app
 
         try:
-            return create_app(
+            app = create_app(
                 self._settings, Runtime(tpool.execute, "eventlet", has_event_loop=True)
             )
         except CannotRunError as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(Arbiter.APP_LOAD_ERROR)
+        app.extensions["store"].blobs.warm_up()
+        return app
 
 
 class EventletWorker(AsyncWorker):  # type: ignore[misc]

@@ -80,7 +80,7 @@ def answer(
         reply_to=question_id,
     )
     row = _row(tx, contest_id, message)
-    if same := _repeated(tx, row):
+    if not question.is_open and (same := _repeated(tx, row)):
         return same
     if not question.is_open and not again:
         raise ConflictError("That question was settled meanwhile, so this answer was not sent.")

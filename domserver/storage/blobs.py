@@ -29,6 +29,9 @@ class BlobStore:
         self._offload = offload
         self.problem = lru_cache(maxsize=512)(self._read_problem)
 
+    def warm_up(self) -> None:
+        """Before a server takes requests. A folder needs nothing."""
+
     def path(self, name: str) -> Path:
         return self._place_of(name)
 

@@ -1,5 +1,6 @@
 """Blobs in a bucket that all servers share. They never change, so each server keeps a copy."""
 
+import logging
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +12,8 @@ from domserver.errors import CannotRunError
 from domserver.runtime import Offload
 from domserver.storage.blobs import SHA256, TEMPORARY, BlobStore
 from domserver.storage.buckets import Bucket
+
+log = logging.getLogger(__name__)
 
 # Only the server that forgets a task hears that its files are gone. The others go by age.
 _TEMPORARY_COPY_S = 3 * 3600
@@ -24,6 +27,13 @@ class SharedBlobStore(BlobStore):
         self._temporary = folder / "temporary"
         self._temporary.mkdir(mode=0o700, exist_ok=True)
         self._drop_old_copies()
+
+    def warm_up(self) -> None:
+        """Loading the client would stall the event loop. The cache serves without the bucket."""
+        try:
+            self._bucket.has("")
+        except CannotRunError as error:
+            log.warning("%s", error)
 
     def path(self, name: str) -> Path:
         """It does not exist if the bucket has no such blob."""

@@ -20,7 +20,7 @@ from domserver.storage.store import current_store
 from judgehost.contract.problem import Blob
 from tests.domserver.backups import opened
 from tests.domserver.desk import hall
-from tests.packages import RIGHT_C, password_of, write_contest
+from tests.packages import RIGHT_C, password_of, write_contest, write_problem, zip_folder
 from tests.system.cluster import Seaweed, nginx_command, running
 from tests.system.processes import PATIENCE_S, Installation, free_port, wait_for
 
@@ -116,14 +116,18 @@ def test_losing_a_server_loses_nothing_and_browsers_catch_up(cluster, open_page)
     boards = [it.http.get("/api/contests/c/scoreboard").json()["rows"] for it in (first, second)]
     assert boards[0] == boards[1]
 
-    # The size of an upload is for the server to judge, and nginx's usual limit is 1 MiB.
-    large = outside.http.post(
-        "/api/contests/c/submissions",
-        data={"problem": "a", "language": "c"},
-        files={"code[]": ("a.c", b"x" * (20 << 20))},
-        auth=("team1", password_of("team1")),
+    # An upload far above nginx's usual limit, whose files both servers can then hand out.
+    tool = os.urandom(20 << 20)
+    problem = write_problem(outside.folder / "large", {"attachments/tool.bin": tool})
+    uploaded = outside.http.post(
+        "/api/contests/c/problems",
+        data={"problem": "b"},
+        files={"zip": ("b.zip", zip_folder(problem, outside.folder / "b.zip").read_bytes())},
+        auth=("admin", password_of("admin")),
     )
-    assert large.is_client_error and "KiB" in large.json()["message"]
+    assert uploaded.is_success, uploaded.text
+    for machine in cluster:
+        assert machine.http.get("/contests/c/problems/b/attachments/tool.bin").content == tool
 
 
 def test_every_server_sees_the_files_of_another(seaweed, tmp_path):
