@@ -6,6 +6,7 @@ import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import Manager
+from subprocess import DEVNULL
 from threading import Event
 from urllib.parse import urlencode, urlsplit
 
@@ -91,7 +92,8 @@ def hall_logs_in(session: Session) -> None:
     teams = session.repeats(TEAMS)
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with Installation(session.folder) as site, Manager() as manager, ProcessPoolExecutor(1) as pool:
-        site.run("import", write_contest(session.folder / "c", teams=teams))
+        package = write_contest(session.folder / "c", teams=teams)
+        assert site.start("domserver", "import", package, stdout=DEVNULL).wait() == 0
         site.serve()
         site.http.get("/api/contests/c/problems").raise_for_status()
         reading = pool.submit(_read_until, site.url, done := manager.Event())

@@ -75,7 +75,7 @@ class PersonView(NamedTuple):
     team_ids: tuple[str, ...]
     icpc_id: str | None
     title: str | None
-    email: str | None  # only the jury sees these two
+    email: str | None
     sex: str | None
 
 
@@ -120,14 +120,16 @@ def list_organizations(contest: ContestView) -> list[OrganizationView]:
 def list_persons(
     contest: ContestView, audience: Audience, person_id: str | None = None, team_id: str = ""
 ) -> list[PersonView]:
+    """None outside the jury: importing a class's sheet must not publish its pupils' names."""
+    if not audience.is_jury:
+        return []
     columns = (getattr(Person, name) for name in PersonView._fields[1:])
     query = select(Person.external_id, *columns).filter_by(contest_id=contest.key)
     if person_id:
         query = query.filter_by(external_id=person_id)
     if team_id:
         query = query.where(Person.is_of(team_id))
-    persons = map(PersonView._make, db.session.execute(query.order_by(Person.id)))
-    return [it if audience.is_jury else it._replace(email=None, sex=None) for it in persons]
+    return list(map(PersonView._make, db.session.execute(query.order_by(Person.id))))
 
 
 def teams_where(

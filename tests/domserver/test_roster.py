@@ -81,6 +81,7 @@ def test_a_preview_stores_nothing_and_applying_it_all(site):
     teams = teams_of(site)
     assert (teams["1"].location, teams["4"].name, teams["5"].status) == ("B9", "=1+1", "guest")
     assert [it.role for it in roster_of(site).persons] == ["contestant", "contestant", "coach"]
+    assert [len(site.api("persons", user).json) for user in (None, "team1", "jury")] == [0, 0, 3]
     assert set(site.rows()) == set("1234")
     assert site.browser().log_in("sum", "a long password").status_code == 303
     assert "a long password" not in repr(everything_stored(site))
