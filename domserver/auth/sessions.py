@@ -24,6 +24,7 @@ _DEVICE_COOKIE = "juryroom_device"
 _DEVICE_LIFETIME_S = 90 * 24 * 3600
 _RECHECK_SIGNATURE_S = 3600
 _BETWEEN_LOGINS_S = 0.003
+_MAX_PACED_S = 10  # so that a flood builds no endless queue
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -60,8 +61,7 @@ def _pacing_logins(application: WSGIApplication) -> WSGIApplication:
 
     def paced(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         nonlocal free_at
-        if environ["PATH_INFO"] == "/login":
-            now = time.monotonic()
+        if environ["PATH_INFO"] == "/login" and free_at < (now := time.monotonic()) + _MAX_PACED_S:
             turn = max(free_at, now)
             free_at = turn + _BETWEEN_LOGINS_S
             time.sleep(turn - now)
