@@ -4,13 +4,13 @@ import secrets
 import threading
 from contextlib import contextmanager, suppress
 
+import msgspec
 import pytest
 from sqlalchemy import delete
 
-from domserver.actions import action, adjustments, contests, scheduling, timing
+from domserver.actions import action, adjustments, contests, rejudging, review, scheduling, timing
 from domserver.actions.accounts import set_password
 from domserver.actions.awards import give_award
-from domserver.actions.rejudging import Selection, rejudge
 from domserver.api.contest import collections
 from domserver.api.contest.feed import followers, readers
 from domserver.api.contest.feed.steps import Step
@@ -19,13 +19,15 @@ from domserver.auth.hashing import hash_password
 from domserver.clock import MINUTE
 from domserver.errors import RefusedError
 from domserver.queries.contests import get_contest
+from domserver.queries.feeds import feed_state
 from domserver.storage.base import db
 from domserver.storage.models.accounts import Secret
 from domserver.storage.models.feeds import SECRET_NAME
 from domserver.storage.models.teams import TeamStatus
+from domserver.storage.selection import Selection
 from judgehost.contract.faults import PackageError
 from tests.domserver.feeds import Replay, summary, twin_of
-from tests.domserver.site import START, instant
+from tests.domserver.site import START, instant, judged
 from tests.packages import password_of
 
 AUDIENCES = (None, "team1", "team2", "jury", "admin")
@@ -126,11 +128,50 @@ def test_a_rejudge_replaces_the_judgement_and_moves_the_first_solve(one_site):
     site.submit("team2", verdict="AC", at=20)
     replay.check(site)
     assert replay.objects["awards"]["first-to-solve-a"]["team_ids"] == ["2"]
-    act(site, rejudge, Selection(number=1))
-    site.host.judge("AC")
+    site.rejudge("AC", number=1)
     told = summary(replay.check(site), "judgements", "runs")
     assert told == ["-runs", "-judgements", "j1=AC", "runs", "runs"]
     assert replay.objects["awards"]["first-to-solve-a"]["team_ids"] == ["1"]
+
+
+def test_held_verdicts_are_told_when_holding_ends(one_site):
+    site, replay = one_site, Replay()
+    site.adjust("jury/review/hold", holds=True)
+    for team in ("team1", "team2", "team3"):
+        site.submit(team, verdict="AC")
+    assert summary(replay.check(site)) == ["s1", "s2", "s3"]
+    site.adjust("jury/review/hold", holds=False)
+    assert summary(replay.check(site)) == ["j1=AC", "j2=AC", "j3=AC"]
+
+
+def test_an_override_that_is_taken_back_is_deleted(one_site):
+    site, replay = one_site, Replay()
+    site.submit("team1")
+    act(site, review.override, 1, verdict="AC", reason="Appeal")
+    assert summary(replay.check(site)) == ["s1", "j1=AC"]
+    act(site, review.undo_override, 1)
+    assert summary(replay.check(site)) == ["-judgements"]
+
+
+def test_the_first_reader_of_a_long_history_need_not_wait_for_all_of_it(new_site, small_steps):
+    site = new_site()
+    site.load(site.package(files=history(0, 20)))
+    with staying_open(site) as read:
+        assert read()[0]["type"] == "contest"
+        assert site.call(feed_state, 1, "public").swept_to
+    assert len(summary(Replay().check(site))) == 40
+
+
+def test_tests_that_are_run_later_reach_the_jury(one_site):
+    site, replay = one_site, Replay("jury")
+    site.submit("team1", verdict="WA")
+    replay.check(site)
+    [judgement_id] = replay.objects["judgements"]
+    act(site, rejudging.run_remaining_tests, 1, judgement_id)
+    [failed] = judged("WA").tests
+    site.host.judge(msgspec.structs.replace(judged("WA"), tests=(failed, judged("AC").tests[1])))
+    replay.check(site)
+    assert [it["judgement_type_id"] for it in replay.objects["runs"].values()] == ["WA", "AC"]
 
 
 def test_disqualifying_the_leader_updates_the_team_and_the_awards(one_site):
@@ -311,6 +352,8 @@ class Chaos:
         rare = [
             self.ignore,
             self.rejudge,
+            self.override,
+            self.override,
             self.talk,
             self.talk,
             self.adjust,
@@ -336,7 +379,17 @@ class Chaos:
         act(self.site, adjustments.set_ignored, number, self.chance.random() < 0.6)
 
     def rejudge(self):
-        act(self.site, rejudge, Selection(team=self.chance.choice("123")))
+        started = act(self.site, rejudging.rejudge, Selection(team=self.chance.choice("123")))
+        for _ in range(started.queued):
+            self.judge()
+        if started.key:
+            act(self.site, rejudging.apply_rejudging, started.key)
+
+    def override(self):
+        number = self.chance.randint(1, self.submitted + 1)
+        with suppress(RefusedError):
+            return act(self.site, review.undo_override, number)
+        return act(self.site, review.override, number, verdict="AC", reason="Appeal")
 
     def talk(self):
         pick = self.chance.choice
@@ -347,7 +400,9 @@ class Chaos:
 
     def adjust(self):
         pick, now = self.chance.choice, self.site.now
-        option = pick(["hide_scoreboard", "icpc_verdicts", "compile_error_penalty"])
+        option = pick(
+            ["hide_scoreboard", "icpc_verdicts", "compile_error_penalty", "hold_verdicts"]
+        )
         changes = [
             (contests.set_options, {option: pick([True, False])}),
             (contests.set_options, {"scoring": pick(["icpc", "points"])}),

@@ -19,7 +19,7 @@ from domserver.queries.contests import ContestView, get_contest
 from domserver.queries.feeds import credentials_of, feed_secret
 from domserver.queries.teams import own_team
 from domserver.storage.base import db
-from domserver.storage.models.feeds import Line
+from domserver.storage.models.feeds import FeedState, Line
 
 KEEP_ALIVE_S = 15
 
@@ -64,6 +64,8 @@ class Reader:
         salts = [feed_secret() or make_feed_secret()]
         salts += (it.follower.state.salt for it in self._places)
         self._seal = hashlib.sha256(" ".join(salts).encode()).hexdigest()[:8]
+        # Whoever sees a feed begin has missed nothing, and need not wait until it is whole.
+        self._first_basis = "" if self._places[0].follower.state.head == 0 else None
         self._has_joined = False
         self._owes_ending = "state" in kinds
 
@@ -109,28 +111,33 @@ class Reader:
 
     def _next_chunk(self) -> bytes | None:
         """None when the client has everything."""
-        if not self._advance():
+        shared, *personal = (it.follower for it in self._places)
+        is_whole = shared.advance(self._connected)
+        if self._first_basis == "":
+            self._first_basis = shared.state.basis
+        # What the shared feed has since the start or the thaw can refer to the personal one.
+        if not (is_whole or self._only_grows(shared.state)) or not all(
+            it.advance(max(self._connected, shared.phase_noticed)) for it in personal
+        ):
             return b""
         if not self._has_joined:
-            for place in self._places:
+            for place in self._places[self._first_basis is not None :]:
                 place.joined = place.follower.state.head
             self._has_joined = True
         pending = [(place, lines) for place in self._places if (lines := place.pending())]
         if pending:
             place, lines = max(pending, key=lambda it: it[1][0].is_setup)
             return b"".join(self._spell(place, lines))
+        if not is_whole:
+            return b""
         # The state that sets `end_of_updates` follows whatever else is sent.
-        if self._owes_ending and (ending := self._places[0].follower.ending):
+        if self._owes_ending and (ending := shared.ending):
             self._owes_ending = False
             return _event("state", None, ending, self._token())
         return None
 
-    def _advance(self) -> bool:
-        shared, *personal = (it.follower for it in self._places)
-        if not shared.advance(self._connected):
-            return False
-        # What the shared feed has since the start or the thaw can refer to the personal one.
-        return all(it.advance(max(self._connected, shared.phase_noticed)) for it in personal)
+    def _only_grows(self, state: FeedState) -> bool:
+        return state.basis == self._first_basis and state.live_event == state.setup_event
 
     def _spell(self, place: _Place, lines: list[Line]) -> Iterator[bytes]:
         own_team = self._team if place is self._places[0] else None
