@@ -166,6 +166,7 @@ def test_access_names_every_property_and_every_file_can_be_had(new_site):
         assert ("team_submit" in access["capabilities"]) == (user == "team1")
         assert ("shortname" in named["contest"]) == ((root, strict) == ("/api", "0"))
         feed = get(site, f"{root}/contests/c/event-feed?strict={strict}", user).text
+        assert ('"accounts"' in feed) == bool(user and strict == "0")
         for event in map(json.loads, feed.splitlines()):
             assert event["data"].keys() <= named[event["type"]], event
         hrefs |= {(user, it) for it in re.findall(r'"href":"(.*?)"', feed)}

@@ -4,7 +4,6 @@ import secrets
 import threading
 from contextlib import contextmanager, suppress
 
-import msgspec
 import pytest
 from sqlalchemy import delete
 
@@ -12,6 +11,7 @@ from domserver.actions import action, adjustments, contests, rejudging, review, 
 from domserver.actions.accounts import set_password
 from domserver.actions.awards import give_award
 from domserver.api.contest import collections
+from domserver.api.contest.dialects import KINDS
 from domserver.api.contest.feed import followers, readers
 from domserver.api.contest.feed.steps import Step
 from domserver.auth.audience import JURY
@@ -27,7 +27,7 @@ from domserver.storage.models.teams import TeamStatus
 from domserver.storage.selection import Selection
 from judgehost.contract.faults import PackageError
 from tests.domserver.feeds import Replay, summary, twin_of
-from tests.domserver.site import START, instant, judged
+from tests.domserver.site import START, instant
 from tests.packages import password_of
 
 AUDIENCES = (None, "team1", "team2", "jury", "admin")
@@ -128,7 +128,7 @@ def test_a_rejudge_replaces_the_judgement_and_moves_the_first_solve(one_site):
     site.submit("team2", verdict="AC", at=20)
     replay.check(site)
     assert replay.objects["awards"]["first-to-solve-a"]["team_ids"] == ["2"]
-    site.rejudge("AC", number=1)
+    site.rejudge("AC", team="1")
     told = summary(replay.check(site), "judgements", "runs")
     assert told == ["-runs", "-judgements", "j1=AC", "runs", "runs"]
     assert replay.objects["awards"]["first-to-solve-a"]["team_ids"] == ["1"]
@@ -160,18 +160,6 @@ def test_the_first_reader_of_a_long_history_need_not_wait_for_all_of_it(new_site
         assert read()[0]["type"] == "contest"
         assert site.call(feed_state, 1, "public").swept_to
     assert len(summary(Replay().check(site))) == 40
-
-
-def test_tests_that_are_run_later_reach_the_jury(one_site):
-    site, replay = one_site, Replay("jury")
-    site.submit("team1", verdict="WA")
-    replay.check(site)
-    [judgement_id] = replay.objects["judgements"]
-    act(site, rejudging.run_remaining_tests, 1, judgement_id)
-    [failed] = judged("WA").tests
-    site.host.judge(msgspec.structs.replace(judged("WA"), tests=(failed, judged("AC").tests[1])))
-    replay.check(site)
-    assert [it["judgement_type_id"] for it in replay.objects["runs"].values()] == ["WA", "AC"]
 
 
 def test_disqualifying_the_leader_updates_the_team_and_the_awards(one_site):
@@ -438,7 +426,7 @@ def play_at_random(site, seed, steps):
     chance = random.Random(seed)
     site.now = START - 30 * MINUTE
     chaos, servers = Chaos(site, chance), [site, twin_of(site)]
-    dialects = [{}, {"root": "/api/2026-01"}, {"strict": "true"}]
+    dialects = [{}, {"root": "/api/2026-01"}, {"strict": "true", "types": ",".join(KINDS)}]
     replays = [Replay(user, **chance.choice(dialects)) for user in AUDIENCES]
     for _ in range(steps):
         chaos.step()

@@ -127,7 +127,7 @@ def test_domjudge_utility_dumps_a_contest(server, tmp_path):
     run(tmp_path, "python", "-c", DUMP, json.dumps(settings))
     out = tmp_path / "out"
     solutions = json.loads((out / "resolver.json").read_text())["solutions"]
-    assert {name: it["verdict"] for name, it in solutions.items()} == VERDICTS
+    assert [it["verdict"] for it in solutions.values()] == ["WA", "AC", "WA"]  # without the CE
     assert len(json.loads((out / "domjudge/api/runs.1.json").read_text())) == 4
     assert (out / "domjudge/api/event-feed.ndjson").read_text().count('"judgements"') == 4
     assert "@submissions 4" in (out / "contest.dat").read_text()

@@ -16,10 +16,13 @@ blueprint = Blueprint("event_feed", __name__)
 def event_feed(contest_id: str) -> Response:
     contest = get_contest(contest_id, audience())
     named = ",".join(request.args.getlist("types")).replace("contests", "contest")
-    kinds = set(named.split(",") if named else KINDS)
+    dialect = requested_dialect()
+    # The specification's checker takes an account in the feed for a fault.
+    usual = set(KINDS) - {"accounts"} if dialect.is_strict else set(KINDS)
+    kinds = set(named.split(",")) if named else usual
     if unknown := kinds - {*KINDS, "commentary"}:
         raise RefusedError(f"types: there is no {min(unknown)!r}.")
-    reader = Reader(contest, audience(), requested_dialect(), kinds)
+    reader = Reader(contest, audience(), dialect, kinds)
     if token := request.args.get("since_token") or request.args.get("since_id"):
         reader.resume(token)
     return Response(
