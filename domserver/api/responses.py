@@ -9,7 +9,7 @@ import msgspec
 from flask import Response, request, stream_with_context
 
 from domserver.errors import RefusedError
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
 
 # The Contest API's addresses, with the version at each. The first that matches counts.
 ROOTS = {"/api/2026-01": "2026-01", "/api/v4": "2023-06", "/api": "2023-06"}
@@ -28,15 +28,15 @@ def json_pages(pages: Iterator[Sequence[Any]]) -> Response:
 
     def parts() -> Iterator[bytes]:
         separator = b""
-        db.session.close()
+        release_connection()
         yield b"["
         for page in chain(first, pages):
-            db.session.close()  # a client that stalls must hold no connection
+            release_connection()  # a client that stalls must hold no connection
             if page:
                 yield separator + msgspec.json.encode(page)[1:-1]
                 separator = b","
             time.sleep(0)
-        db.session.close()
+        release_connection()
         yield b"]"
 
     return Response(stream_with_context(parts()), mimetype="application/json")

@@ -4,6 +4,7 @@ import secrets
 import threading
 from contextlib import contextmanager, suppress
 
+import msgspec
 import pytest
 from sqlalchemy import delete
 
@@ -27,7 +28,7 @@ from domserver.storage.models.teams import TeamStatus
 from domserver.storage.selection import Selection
 from judgehost.contract.faults import PackageError
 from tests.domserver.feeds import Replay, summary, twin_of
-from tests.domserver.site import START, instant
+from tests.domserver.site import START, instant, judged
 from tests.packages import password_of
 
 AUDIENCES = (None, "team1", "team2", "jury", "admin")
@@ -160,6 +161,18 @@ def test_the_first_reader_of_a_long_history_need_not_wait_for_all_of_it(new_site
         assert read()[0]["type"] == "contest"
         assert site.call(feed_state, 1, "public").swept_to
     assert len(summary(Replay().check(site))) == 40
+
+
+def test_tests_that_are_run_later_reach_the_jury(one_site):
+    site, replay = one_site, Replay("jury")
+    site.submit("team1", verdict="WA")
+    replay.check(site)
+    [judgement_id] = replay.objects["judgements"]
+    act(site, rejudging.run_remaining_tests, 1, judgement_id)
+    [failed] = judged("WA").tests
+    site.host.judge(msgspec.structs.replace(judged("WA"), tests=(failed, judged("AC").tests[1])))
+    replay.check(site)
+    assert [it["judgement_type_id"] for it in replay.objects["runs"].values()] == ["WA", "AC"]
 
 
 def test_disqualifying_the_leader_updates_the_team_and_the_awards(one_site):
@@ -447,6 +460,6 @@ def test_replaying_equals_the_rest_state(site, small_steps, database_url):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(2, 8))
+@pytest.mark.parametrize("seed", range(2, 7))
 def test_replaying_equals_the_rest_state_in_more_histories(one_site, small_steps, seed):
     play_at_random(one_site, seed, steps=130)

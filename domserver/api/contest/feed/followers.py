@@ -16,7 +16,8 @@ from domserver.live.hub import current_hub
 from domserver.queries.contests import contest_with_key
 from domserver.queries.feeds import feed_state, lines_after
 from domserver.storage import events
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
+from domserver.storage.memory import look_again
 from domserver.storage.models.feeds import FeedState, Line
 
 # A team's window opens with no event, and is noticed this late.
@@ -59,14 +60,14 @@ class Follower:
 
         if not is_due():
             return True
-        db.session.close()  # or those who wait could hold every connection
+        release_connection()
         with self._lock:
             return (not is_due() or self._step()) and is_whole(self.state)
 
     def lines(self, setup: int, live: int) -> list[Line]:
         """The next after these positions. Readers that keep up ask the same, and share the work."""
         key = (self.state.head, setup, live)
-        db.session.close()
+        release_connection()
         with self._lock:
             if key not in self._read:
                 # In this order, so that what the live lines refer to cannot be missed.
@@ -87,15 +88,16 @@ class Follower:
         if stored.head != self.state.head:
             self.state = stored
         last = events.last_id()
+        look_again()  # or a remembered query could be older than that event
         contest = contest_with_key(self._contest_key)
         passed = contest.state
         lag = stored.written - clock.now()
         if 0 < lag < MAX_CLOCK_SKEW and phase_of(contest, self.scope.audience) != stored.phase:
-            db.session.close()
+            release_connection()
             time.sleep(lag / clock.SECOND)
         step = Step(self.scope, contest, self.state, last)
         step.take()
-        db.session.close()
+        release_connection()
         if contest.state != passed:  # the queries disagreed on what may be seen
             return False
         if lines := step.ledger.added:

@@ -18,7 +18,8 @@ from domserver.live.hub import current_hub
 from domserver.queries.contests import ContestView, get_contest
 from domserver.queries.feeds import credentials_of, feed_secret
 from domserver.queries.teams import own_team
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
+from domserver.storage.memory import look_again
 from domserver.storage.models.feeds import FeedState, Line
 
 KEEP_ALIVE_S = 15
@@ -86,7 +87,7 @@ class Reader:
         feeds = current_hub().feeds
         has_hub, sent = feeds.is_open, time.monotonic()
         if stays_open and has_hub:
-            db.session.close()
+            release_connection()
             yield b""  # sends the headers
         while feeds.is_open or not has_hub:
             position = feeds.position
@@ -96,7 +97,7 @@ class Reader:
             except NotFoundError:
                 return
             finally:
-                db.session.close()
+                release_connection()
             if chunk or time.monotonic() >= sent + KEEP_ALIVE_S:
                 yield chunk or b"\n"
                 sent = time.monotonic()
@@ -178,6 +179,7 @@ class Reader:
         """A connection lasts for hours, and must not outlast the right to open it."""
         news = current_hub().feeds.latest(self._contest.key, ACCESS)
         if news > self._admitted:
+            look_again()
             contest = get_contest(self._contest.id, self._audience)
             now = (contest.key, credentials_of(self._audience), self._own_team(contest))
             if now != (self._contest.key, self._credentials, self._team):
