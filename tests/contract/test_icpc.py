@@ -142,6 +142,12 @@ def test_only_headers_may_be_linked_from_the_contest(tmp_path):
         ({"static_validator/v.py": ""}, "static validators are not supported"),
         ({"domjudge-problem.ini": "special_compare = float"}, "special_compare: is not"),
         ({"data/secret/1.yaml": "arg: [1]"}, "1.yaml: arg: .* Did you mean args"),
+        ({"problem.yaml": "input: {readFromSTDIN: false}"}, "input files are not supported"),
+        ({"problem.yaml": "validator: {validatorProg: pc2.jar}"}, "validator: is not supported"),
+        (
+            {"problem.yaml": "validator: {validatorProg: a.ClicsValidator, validatorCmd: a}"},
+            "has flags",
+        ),
         ({"include/lib.h": ""}, "belongs in include/default/"),
         (dict.fromkeys(cases("secret/1")) | {"generators/generators.yaml": ""}, "generators first"),
     ],
@@ -164,3 +170,13 @@ def test_what_compilers_left_among_the_solutions_is_passed_over(tmp_path):
     names = ("a.cc", "a.cc.bin", "a.out", "A.class", "META-INF/a.kotlin_module", "b.cc.disabled")
     package = load(tmp_path, BASE | {f"submissions/accepted/{name}": "" for name in names})
     assert [it.name for it in package.checks.solutions] == ["accepted/a.cc"]
+
+
+def test_pc2s_keys_give_the_time_limit(tmp_path):
+    config = """
+    limits: {timeout: 7}
+    input: {readFromSTDIN: true}
+    validator: {validatorProg: a.ClicsValidator, validatorCmd: '{:validator} {:infile} '}
+    sandbox-type: PC2_INTERNAL_SANDBOX
+    """
+    assert load(tmp_path, cases("secret/1") | {"problem.yaml": config}).problem.limits.time_s == 7

@@ -7,6 +7,7 @@ from judgehost.contract.checks import Checks
 from judgehost.contract.languages import all_languages
 from judgehost.contract.package_files import PackageFiles
 from judgehost.contract.problem import Included, Problem, Scoring
+from judgehost.contract.readers import pc2
 from judgehost.contract.readers.icpc_data import TestData
 from judgehost.contract.readers.icpc_kind import Kind, read_kind
 from judgehost.contract.readers.icpc_limits import read_limits, read_time_limit, read_timing
@@ -27,7 +28,7 @@ from judgehost.contract.readers.shared import runtimes_of
 
 _HARMLESS_KEYS = (
     *("uuid", "author", "credits", "source", "source_url", "license", "rights_owner"),
-    *("keywords", "version", "embargo_until"),
+    *("keywords", "version", "embargo_until", *pc2.HARMLESS_KEYS),
 )
 
 
@@ -37,6 +38,7 @@ def read_icpc(
     source = Source(files)
     config, limits = source.config, source.config.nested("limits")
     _refuse_unsupported(source)
+    pc2.refuse_own_judging(config)
     kind = read_kind(source)
     data = TestData(source, kind)
     tests = tuple(data.root.tests())

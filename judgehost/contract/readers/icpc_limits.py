@@ -40,6 +40,7 @@ def read_time_limit(source: Source, given: Fields, override_s: float | None) -> 
     dot_file = Fields({"seconds": source.files.text(".timelimit")}, source.faults, ".timelimit")
     stated = {
         "problem.yaml": given.get("time_limit", values.seconds),
+        "problem.yaml's timeout": given.get("timeout", values.seconds),
         "domjudge-problem.ini": source.ini.get("timelimit", values.seconds),
         ".timelimit": dot_file.get("seconds", values.seconds),
     }
