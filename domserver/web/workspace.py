@@ -14,6 +14,7 @@ from domserver.actions.sending import send
 from domserver.actions.submitting import Receipt, Upload
 from domserver.auth.guards import Access, audience, received_at
 from domserver.errors import NotFoundError, RefusedError
+from domserver.formats.sources import MAX_BYTES
 from domserver.queries.archive import archived_from
 from domserver.queries.judged import source_files
 from domserver.queries.places import Place
@@ -68,6 +69,7 @@ def page(place: Place, refusal: str | None = None) -> str:
         source=source,
         code=code,
         code_checksum=_checksum(code),
+        max_bytes=MAX_BYTES,
         refusal=refusal,
         **details,
     )

@@ -72,6 +72,10 @@ def test_the_ranking_comes_in_pages_and_keeps_the_freeze(one_site, monkeypatch):
 
     assert [ranked(it) for it in (1, 2, 3)] == [[("3", 1, 600), ("1", 0, 0)], [("2", 0, 0)], []]
     assert ranked(1, "jury") == [("3", 1, 600), ("2", 1, 15000)]
+    monkeypatch.setattr(routes, "NEIGHBOURS", 1)
+    assert ranked("1&around=2") == [("1", 0, 0), ("2", 0, 0)]
+    assert [it["rank"] for it in call(one_site, "contests/c/ranking").json["rows"]] == [1, 2]
+    assert call(one_site, "contests/c/ranking?around=9").status_code == 404
     assert call(one_site, "contests/c/ranking?page=0").status_code == 400
 
 

@@ -204,3 +204,23 @@ def test_a_diff_keeps_both_texts_and_marks_nothing_of_equal_ones(output, answer)
     is_marked = any(differs for side in sides for line in side for _, differs in line.pieces)
     words = [[line.split() for line in it.rstrip().splitlines()] for it in (output, answer)]
     assert is_marked == (words[0] != words[1])
+
+
+def test_the_workspace_offers_only_what_the_kind_of_problem_allows(new_site):
+    site = new_site()
+    kinds = {"a": "interactive", "b": "submit-answer"}
+    files = {"problems/a/output_validator/judge.c": "int main(){return 42;}"}
+    for name, kind in kinds.items():
+        settings = (
+            f"problem_format_version: 2025-09\nname: X\ntype: {kind}\nlimits: {{time_limit: 1}}"
+        )
+        files |= {
+            f"problems/{name}/problem.yaml": settings,
+            f"problems/{name}/problem_statement/problem.en.tex": None,
+            f"problems/{name}/statement/problem.en.md": "Text.",
+        }
+    site.load(site.package(files=files))
+    talks, outputs = (site.browser("team1").get(f"/contests/c/problems/{it}/").text for it in "ab")
+    assert 'name="code"' in talks and "Own input" not in talks
+    assert "Choose output files" in outputs
+    assert 'name="code"' not in outputs and 'id="run"' not in outputs

@@ -1,7 +1,9 @@
 """The JSON API's routes."""
 
 import re
+from typing import cast
 
+import msgspec
 from flask import Response, request, url_for
 
 from domserver import clock
@@ -12,7 +14,7 @@ from domserver.api.team import messages
 from domserver.api.team.openapi import operation
 from domserver.auth.audience import PUBLIC
 from domserver.auth.guards import Access, audience, received_at
-from domserver.errors import RefusedError
+from domserver.errors import NotFoundError, RefusedError
 from domserver.live.boards import Board
 from domserver.live.hub import current_hub
 from domserver.queries.archive import get_archived, list_archive, search
@@ -25,11 +27,11 @@ from domserver.queries.teams import own_team
 from domserver.queries.toolchains import list_toolchains
 from domserver.schedule import Window
 from domserver.scoring.attempts import Cell
-from domserver.scoring.standings import Row
 from domserver.storage.models.submissions import Mode
 from judgehost.contract.messages import SourceFile
 
 PAGE_SIZE = 50
+NEIGHBOURS = 5  # on each side
 _TEXT = {"type": "string"}
 
 
@@ -144,21 +146,30 @@ def status(id: str) -> Response:
     Access.EVERYONE,
     messages.Ranking,
     page={"type": "integer", "minimum": 1, "maximum": 999_999_999, "default": 1},
+    around=_TEXT,
 )
 def ranking(contest_id: str) -> Response:
-    """The main ranking, 50 teams to a page. Only the jury sees through the freeze."""
+    """The main ranking, 50 teams to a page, or the rows `around` a team in its own ranking."""
     if not re.fullmatch(r"[1-9][0-9]{0,8}", written := request.args.get("page") or "1"):
         raise RefusedError("`page` must be a whole number, from 1.")
     page, contest = int(written), get_contest(contest_id, audience())
     with current_hub().scoreboards.read(contest, audience()) as board:
         standings = board.ranking().standings
+        start, stop = (page - 1) * PAGE_SIZE, page * PAGE_SIZE
+        if around := request.args.get("around"):
+            keys = board.fixed("keys by id", lambda: {it.id: it.key for it in board.teams.values()})
+            if around not in keys:
+                raise NotFoundError(f"The ranking has no team {around!r}.")
+            standings = board.standings_of(keys[around])
+            place = standings.place_of(keys[around])
+            page = place // PAGE_SIZE + 1
+            start, stop = max(0, place - NEIGHBOURS), place + NEIGHBOURS + 1
         teams = len(standings)
-        span = (min((page - 1) * PAGE_SIZE, teams), min(page * PAGE_SIZE, teams))
-        rows = board.derived(
-            ("ranking page", span), lambda: [_ranked(board, it) for it in standings.rows(*span)]
-        )
+        rows = board.rendered(standings.ranks(start, stop), _row_after_its_rank)
+    joined = b",".join(b'{"rank":%b%b' % (msgspec.json.encode(rank), rest) for rank, rest in rows)
+    ranked = cast(list[messages.RankedTeam], msgspec.Raw(b"[%b]" % joined))
     pages = max(1, -(-teams // PAGE_SIZE))
-    return json_response(messages.Ranking(contest.id, board.is_frozen, page, pages, teams, rows))
+    return json_response(messages.Ranking(contest.id, board.is_frozen, page, pages, teams, ranked))
 
 
 def _place(contest_id: str | None, problem: str | None, names: list[str]) -> Place:
@@ -169,7 +180,8 @@ def _place(contest_id: str | None, problem: str | None, names: list[str]) -> Pla
     return place_of(get_archived(problem))
 
 
-def _ranked(board: Board, row: Row) -> messages.RankedTeam:
+def _row_after_its_rank(board: Board, key: int) -> bytes:
+    row = board.standings_of(key).row_of(key)
     team, is_scored = board.teams[row.team], board.contest.is_scored
     cells = [
         messages.RankedProblem(
@@ -184,6 +196,7 @@ def _ranked(board: Board, row: Row) -> messages.RankedTeam:
     ]
     score = float(row.total.score) if is_scored else None
     penalty_s = row.total.penalty // clock.SECOND
-    return messages.RankedTeam(
-        row.rank, team.id, team.shown_name, row.total.solved, score, penalty_s, cells
+    whole = messages.RankedTeam(
+        None, team.id, team.shown_name, row.total.solved, score, penalty_s, cells
     )
+    return msgspec.json.encode(whole).removeprefix(b'{"rank":null')

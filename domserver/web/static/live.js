@@ -6,7 +6,7 @@ const MAX_PAUSE_MS = 15000;
 const liveParts = () => document.querySelectorAll("[data-live]");
 // As the server last sent them. Leaving an unchanged part alone keeps selection and focus.
 const sent = new WeakMap([...liveParts()].map((part) => [part, part.innerHTML]));
-let wanted = false;
+let wanted = null; // "all", or only "results"
 let running = false;
 let wake = () => {};
 
@@ -17,19 +17,25 @@ export function showReachable(isReachable) {
   document.getElementById("offline").hidden = isReachable;
 }
 
-export async function refresh() {
-  wanted = true;
+export const refresh = () => keepRefreshing("all");
+
+// The server may then leave out the parts that results do not change.
+export const refreshResults = () => keepRefreshing(wanted ?? "results");
+
+async function keepRefreshing(what) {
+  wanted = what;
   if (running) return;
   running = true;
   for (let failures = 0; wanted; ) {
-    wanted = false;
+    const asked = wanted;
+    wanted = null;
     let hurried = false;
     wake = () => (hurried = true);
     try {
-      await replaceLiveParts();
+      await replaceLiveParts(asked);
       failures = 0;
     } catch {
-      wanted = true;
+      wanted = "all";
       failures += 1;
     }
     showReachable(!failures);
@@ -47,15 +53,15 @@ export function refreshNow() {
   refresh();
 }
 
-async function replaceLiveParts() {
+async function replaceLiveParts(asked) {
   const { href } = location;
   const response = await fetch(href, {
-    headers: { "Juryroom-Refresh": "1" },
+    headers: { "Juryroom-Refresh": asked },
     signal: AbortSignal.timeout(15000),
   });
   if (response.status >= 500) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (href !== location.href) return void (wanted = true);
+  if (href !== location.href) return void (wanted = "all");
   document.dispatchEvent(new Event("refreshing"));
   for (const part of liveParts()) {
     const replacement = fresh.getElementById(part.id);

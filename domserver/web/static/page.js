@@ -1,7 +1,7 @@
 // What every page does.
 
 import { discardDrafts } from "./drafts.js";
-import { backoffMs, refresh, refreshNow, showReachable } from "./live.js";
+import { backoffMs, refresh, refreshNow, refreshResults, showReachable } from "./live.js";
 import { notify } from "./notices.js";
 import { listen } from "./socket.js";
 import { showTimes } from "./times.js";
@@ -54,7 +54,7 @@ if (document.querySelector("[data-live]")) {
     contest: refresh,
     judging: refresh,
     changed: refresh,
-    results: () => showsOthers && refresh(),
+    results: () => showsOthers && refreshResults(),
     status: showStatus,
     notice(message) {
       notify({ ...message, stays: true });

@@ -10,11 +10,12 @@ export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-
 
 export class Refusal extends Error {}
 
-// A file that changes on disk fails a request just as a broken network does.
-async function snapshot(form) {
+// A file that is too large, or changes on disk, fails a request just as a broken network does.
+async function snapshot(form, maxBytes) {
   const fixed = new FormData();
   for (const [name, value] of form) {
     if (typeof value === "string") fixed.append(name, value);
+    else if ((maxBytes -= value.size) < 0) throw new Refusal(`${value.name} is far too large.`);
     else if (value.name) {
       const content = await value.arrayBuffer().catch(() => {
         throw new Refusal(`${value.name} has changed, or cannot be read. Choose it again.`);
@@ -35,13 +36,15 @@ function pause(ms, signal) {
 
 async function attempt(address, body, signal) {
   const size = [...body.values()].reduce((sum, it) => sum + (it.size ?? it.length), 0);
-  const timeout = AbortSignal.timeout(PATIENCE_MS + Math.round(size / SLOWEST_BYTES_PER_MS));
+  const request = new AbortController();
+  setTimeout(() => request.abort(), PATIENCE_MS + size / SLOWEST_BYTES_PER_MS);
+  signal.addEventListener("abort", () => request.abort());
   try {
     const response = await fetch(address, {
       method: "POST",
       body,
       headers: { "Juryroom-Refresh": "1" },
-      signal: AbortSignal.any([signal, timeout]),
+      signal: request.signal,
     });
     return { response, text: await response.text() };
   } catch {
@@ -55,10 +58,10 @@ function messageIn(text) {
 }
 
 // Returns the address of the page that shows it, or nothing if `signal` ends the tries.
-export async function send(address, form, signal, onTrouble) {
-  const body = await snapshot(form);
+export async function send(form, fields, signal, onTrouble) {
+  const body = await snapshot(fields, Number(form.dataset.maxBytes));
   for (let tries = 0; !signal.aborted; tries++) {
-    const { response, text } = await attempt(address, body, signal);
+    const { response, text } = await attempt(form.action, body, signal);
     if (response?.status === 201) return response.headers.get("Location");
     if (response?.status < 500) {
       throw new Refusal(messageIn(text) ?? `The server answered ${response.status}.`);

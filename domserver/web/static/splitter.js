@@ -4,10 +4,11 @@ import { readDraft, writeDraft } from "./drafts.js";
 
 const STEP = 3;
 const bar = document.getElementById("splitter");
+const value = (which) => Number(bar.getAttribute(`aria-value${which}`));
 
 function moveTo(wanted) {
-  const percent = Math.round(Math.min(Math.max(wanted, bar.ariaValueMin), bar.ariaValueMax));
-  bar.ariaValueNow = percent;
+  const percent = Math.round(Math.min(Math.max(wanted, value("min")), value("max")));
+  bar.setAttribute("aria-valuenow", percent);
   bar.parentElement.style.setProperty("--split", `${percent}%`);
   writeDraft("layout", { percent });
 }
@@ -21,7 +22,7 @@ bar.addEventListener("pointermove", ({ pointerId, clientX }) => {
 });
 bar.addEventListener("keydown", ({ key }) => {
   const step = { ArrowLeft: -STEP, ArrowRight: STEP }[key];
-  if (step) moveTo(Number(bar.ariaValueNow) + step);
+  if (step) moveTo(value("now") + step);
 });
 
-moveTo(readDraft("layout")?.percent ?? bar.ariaValueNow);
+moveTo(readDraft("layout")?.percent ?? value("now"));

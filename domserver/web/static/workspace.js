@@ -52,8 +52,9 @@ function say(text, colour = "danger", canCancel = false) {
 function showFiles() {
   const chosen = [...files.files];
   const item = ({ name, size }) => Object.assign(document.createElement("li"), {
-    textContent: `${name} (${size < 1024 ? `${size} bytes` : `${Math.round(size / 1024)} KiB`})`,
+    textContent: `${name} (${size < 1024 ? `${size} B` : `${Math.round(size / 1024)} KiB`})`,
   });
+  if (!form.classList.contains("has-files")) save(); // with its language, which files may change
   form.classList.toggle("has-files", chosen.length > 0);
   byId("file-names").replaceChildren(...chosen.map(item));
   byId("other-problem").hidden = true;
@@ -97,7 +98,7 @@ async function start(mode) {
   say("");
   const noun = mode === "run" ? "Not run" : "Not submitted";
   try {
-    const address = await send(form.action, body, sending.signal, (cause) =>
+    const address = await send(form, body, sending.signal, (cause) =>
       say(`${noun} yet. ${cause ?? "The server cannot be reached."} This page keeps trying, so leave it open.`, "warning", true),
     );
     if (!address) return say("Stopped trying. If it arrived after all, it shows under Submissions.", "warning");
