@@ -14,6 +14,7 @@ from typing import Any
 
 import msgspec
 
+from domserver.formats.contest_settings import id_from
 from domserver.formats.listings import identifier
 from judgehost.contract.faults import Faults
 
@@ -126,6 +127,7 @@ def _id(value: Any) -> str:
 
 
 def _complete(objects: dict[str, dict[str, Json]]) -> None:
+    objects["contest"][""].setdefault("id", id_from(str(objects["contest"][""].get("name"))))
     main_group = objects["contest"][""].pop("main_scoreboard_group_id", None)
     for team in objects["teams"].values():
         if main_group and main_group not in team.get("group_ids", ()):

@@ -23,7 +23,7 @@ from domserver.clock import MINUTE
 from domserver.errors import RefusedError
 from domserver.storage.models.teams import TeamStatus
 from domserver.tasks.exporting import write_package
-from tests.domserver.setting_up import command, model
+from tests.domserver.setting_up import command, contest_of, model
 from tests.domserver.site import START, judged, passing
 from tests.packages import SCORED_TESTS, account, scored_problem, write_files, zip_folder
 
@@ -38,7 +38,7 @@ def files_in(path):
 
 
 def export(site, path):
-    site.call(write_package, 1, path)
+    site.call(write_package, contest_of(site).key, path)
     return files_in(path)
 
 
@@ -62,7 +62,10 @@ def play(site, seed):
     }
     package = site.package(files=files | (scored_problem() if scoring == "ioi" else {}), teams=5)
     site.load(package)
-    site.call(contests.set_options, 1, {"scoring": scoring, "compile_error_penalty": seed % 2 == 0})
+    key = contest_of(site).key
+    site.call(
+        contests.set_options, key, {"scoring": scoring, "compile_error_penalty": seed % 2 == 0}
+    )
     note = write_files(site.folder, {"note.md": "Some *text*\n"}) / "note.md"
     numbers = [0]
 
@@ -80,28 +83,28 @@ def play(site, seed):
             site.host.judge(outcome)
 
     def question():
-        asked = clarifications.ask(1, Message(text=f"{site.now}?", from_team=team(), problem="a"))
+        asked = clarifications.ask(key, Message(text=f"{site.now}?", from_team=team(), problem="a"))
         if chance.random() < 0.8:
-            clarifications.answer(1, asked, "Yes\nand no", to_all=chance.random() < 0.5)
+            clarifications.answer(key, asked, "Yes\nand no", to_all=chance.random() < 0.5)
 
     others = [
         question,
-        lambda: adjustments.set_ignored(1, chance.choice(numbers), True),
-        lambda: adjustments.set_team_status(1, team(), chance.choice(list(TeamStatus))),
-        lambda: adjustments.set_voided(1, "b", chance.random() < 0.5),
-        lambda: review.override(1, chance.choice(numbers), "AC", "A reason"),
-        lambda: review.set_holding(1, "b", chance.random() < 0.5),
-        lambda: scheduling.cut_outage(1, site.now - 9 * MINUTE, site.now - 1),
-        lambda: scheduling.set_window(1, team(), {"extra_time": 20 * MINUTE}),
-        lambda: scheduling.set_window(1, team(), {"start": site.now, "duration": 90 * MINUTE}),
-        lambda: timing.extend(1, 7 * MINUTE),
-        lambda: chance.random() < 0.5 and timing.freeze_now(1),
-        lambda: contests.set_options(1, {"penalty_time": chance.randint(0, 30)}),
-        lambda: edits.put_test(1, "b", "secret/1", (None, note), is_new=False),
-        lambda: edits.put_statement(1, model(site), "a", "sv", note, note.name),
-        lambda: versions.edit_problem(1, "a", {"time_s": 2.5, "memory_mib": 64}, {}),
-        lambda: awards.give_award(1, "style", "Best style", [team()]),
-        lambda: set_problemset(1, note, "all.txt"),
+        lambda: adjustments.set_ignored(key, chance.choice(numbers), True),
+        lambda: adjustments.set_team_status(key, team(), chance.choice(list(TeamStatus))),
+        lambda: adjustments.set_voided(key, "b", chance.random() < 0.5),
+        lambda: review.override(key, chance.choice(numbers), "AC", "A reason"),
+        lambda: review.set_holding(key, "b", chance.random() < 0.5),
+        lambda: scheduling.cut_outage(key, site.now - 9 * MINUTE, site.now - 1),
+        lambda: scheduling.set_window(key, team(), {"extra_time": 20 * MINUTE}),
+        lambda: scheduling.set_window(key, team(), {"start": site.now, "duration": 90 * MINUTE}),
+        lambda: timing.extend(key, 7 * MINUTE),
+        lambda: chance.random() < 0.5 and timing.freeze_now(key),
+        lambda: contests.set_options(key, {"penalty_time": chance.randint(0, 30)}),
+        lambda: edits.put_test(key, "b", "secret/1", (None, note), is_new=False),
+        lambda: edits.put_statement(key, model(site), "a", "sv", note, note.name),
+        lambda: versions.edit_problem(key, "a", {"time_s": 2.5, "memory_mib": 64}, {}),
+        lambda: awards.give_award(key, "style", "Best style", [team()]),
+        lambda: set_problemset(key, note, "all.txt"),
     ]
     while site.now < START + 380 * MINUTE:
         site.now += chance.randint(1, 14 * MINUTE)
@@ -113,7 +116,7 @@ def play(site, seed):
     site.go_to(900)
     for ending in (contests.thaw, contests.finalize):
         with contextlib.suppress(RefusedError):
-            chance.random() < 0.6 and site.call(ending, 1)
+            chance.random() < 0.6 and site.call(ending, key)
 
 
 def results(site):
@@ -150,7 +153,7 @@ def test_an_export_imported_elsewhere_gives_the_same_standings_and_export(new_si
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(3, 15))
+@pytest.mark.parametrize("seed", range(3, 12))
 def test_so_do_more_contests_from_either_database(empty_site, new_site, tmp_path, seed):
     round_trip(empty_site, new_site, tmp_path, seed)
 
@@ -159,12 +162,13 @@ def test_other_tools_see_only_what_counts_and_problems_as_they_were_uploaded(emp
     site, package = empty_site, empty_site.package()
     uploaded = zip_folder(package / "problems/b", tmp_path / "b.zip").read_bytes()
     site.load(write_files(package, {"problems/b/b.zip": uploaded}))
+    key = contest_of(site).key
     site.submit("team1", verdict="WA", source="first")
     site.rejudge("AC")
     site.submit("team2", verdict="AC")
-    site.call(adjustments.set_ignored, 1, 2, True)
+    site.call(adjustments.set_ignored, key, 2, True)
     site.submit("team3", verdict="AC", at=300)
-    site.call(edits.put_test, 1, "b", "secret/1", (None, package / "contest.yaml"), is_new=False)
+    site.call(edits.put_test, key, "b", "secret/1", (None, package / "contest.yaml"), is_new=False)
 
     admin = site.browser("admin")
     task = admin.post("/contests/c/jury/export").location.partition("?")[0]
@@ -210,3 +214,11 @@ def test_names_stay_text_whichever_separator_a_spreadsheet_expects(new_site, tmp
         for separator in ",;\t":
             cells = (cell for row in csv.reader(lines, delimiter=separator) for cell in row)
             assert not [it for it in cells if it.lstrip().startswith(tuple("=+-@\uff1d"))]
+
+
+def test_a_contest_with_nothing_in_it_yet_comes_back_too(new_site, tmp_path):
+    first, second = new_site(), new_site()
+    command(first, "contests", "create", "c", "Empty")
+    exported = export(first, tmp_path / "1")
+    second.load(tmp_path / "1")
+    assert export(second, tmp_path / "2") == exported

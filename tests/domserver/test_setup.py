@@ -73,7 +73,7 @@ def test_a_copy_has_the_problems_teams_and_options_but_no_start_or_submissions(s
 
 def test_deleting_asks_first_and_leaves_nothing_that_a_new_contest_could_inherit(site):
     site.submit("team1", verdict="AC")
-    site.call(ask, 1, Message(text="Why?", from_team="1", problem="a"))
+    site.call(ask, contest_of(site).key, Message(text="Why?", from_team="1", problem="a"))
     site.api("event-feed?stream=false", "admin")
     site.adjust("rejudge")
     site.submit("team2")
