@@ -121,6 +121,22 @@ def freeze_now(tx: Transaction, contest_id: int) -> None:
 
 
 @action
+def end_now(tx: Transaction, contest_id: int, force: bool = False) -> None:
+    """A freeze that has begun keeps its instant, and one that has not is dropped."""
+    contest = lock_for_change(tx, contest_id)
+    schedule = contest.schedule
+    if not (schedule.start or tx.now + 1) <= tx.now < (schedule.end or 0):
+        raise ConflictError("The contest is not running.")
+    newest = select(Submission.time).filter_by(contest_id=contest_id)
+    last = tx.session.scalar(newest.order_by(Submission.number.desc()).limit(1)) or 0
+    # One of this very millisecond still counts.
+    duration = max(1, schedule.contest_time(tx.now + (last == tx.now)))
+    frozen = schedule.state(tx.now).frozen
+    freeze = duration - schedule.contest_time(frozen) if frozen else 0
+    change_times(tx, contest, {"duration": duration, "freeze_duration": freeze or None}, force)
+
+
+@action
 def set_start(
     tx: Transaction, contest_id: int, start: int | None, pause: int | None, force: bool = False
 ) -> None:

@@ -169,6 +169,18 @@ def freeze(contest_id: str) -> None:
 
 @click.command()
 @contest_argument
+@yes_option
+def end(contest_id: str, yes: bool) -> None:
+    """End the contest now. Teams with extra time keep it."""
+    from domserver.actions.timing import end_now
+
+    with opened_contest(contest_id) as contest:
+        confirm("End the contest?", yes)
+        insisting(lambda force: end_now(contest.key, force), yes)
+
+
+@click.command()
+@contest_argument
 @click.argument("ids", metavar="[LANGUAGE]...", nargs=-1)
 @json_option
 def languages(contest_id: str, ids: tuple[str, ...], as_json: bool) -> None:
@@ -216,4 +228,5 @@ def delete(contest_id: str, with_submissions: bool, yes: bool) -> None:
         deleting.erase_contest(key, progress_bar)
 
 
-CONTEST_COMMANDS = [create, copy, edit, start, delay, extend, freeze, languages, problemset, delete]
+CONTEST_COMMANDS = [create, copy, edit, delete, languages, problemset]
+CONTEST_COMMANDS += [start, delay, extend, freeze, end]

@@ -153,6 +153,13 @@ def freeze(contest_id: str) -> ResponseReturnValue:
     return done("The scoreboard is frozen.", ".edit")
 
 
+@blueprint.post(f"{SETTINGS}/end")
+@allow(Access.ADMINS)
+def end(contest_id: str) -> ResponseReturnValue:
+    timing.end_now(requested_contest().key, is_forced())
+    return done("The contest has ended.", ".edit")
+
+
 @blueprint.post(f"{SETTINGS}/options")
 @allow(Access.ADMINS)
 def options(contest_id: str) -> ResponseReturnValue:

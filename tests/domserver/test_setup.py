@@ -122,6 +122,19 @@ def test_start_delay_extend_and_freeze(site):
     assert audited(site)[-1] == "Set the duration to 5:30:00"
 
 
+@pytest.mark.parametrize(("minute", "shown"), [(100, {"1", "2"}), (250, {"1"})])
+def test_ending_early_keeps_every_submission_and_a_freeze_that_has_begun(one_site, minute, shown):
+    one_site.submit("team1", verdict="AC", at=90)
+    one_site.submit("team2", verdict="AC", at=minute)
+    send(one_site.browser("admin"), f"{SETTINGS}/end")
+    one_site.now += 1
+    one_site.submit("team3", verdict="AC")
+    assert contest_of(one_site).state.ended == one_site.now
+    assert set(one_site.verdicts("jury")) == {"1", "2"}
+    assert set(one_site.verdicts()) == shown
+    assert "not running" in command(one_site, "contests", "end", "c", "--yes", status=1)
+
+
 @pytest.mark.parametrize(
     "change", [{"freeze": ""}, {"freeze": "0:10:00"}, {"duration": "9:00:00"}, {"start": ""}]
 )

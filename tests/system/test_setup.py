@@ -5,7 +5,9 @@ from tests.packages import write_contest
 
 DROP = """(zone, files) => {
   const dataTransfer = new DataTransfer();
-  for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  for (const [name, bytes] of files) {
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  }
   zone.dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
 }"""
 
