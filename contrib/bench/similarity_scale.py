@@ -21,7 +21,7 @@ from judgehost.contract.messages import SourceFile
 from tests.packages import RIGHT_C, password_of, write_contest, write_files
 from tests.system.processes import Installation
 
-SIZES = (1_000, 10_000)
+SIZES = (2_000, 10_000)
 PLANTED = 20
 PEER_SECONDS = 600
 _PAUSE_S, _QUIET_TURNS = 0.2, 75
@@ -64,7 +64,7 @@ def _solutions(session: Session, size: int) -> dict[str, bytes]:
 
 
 def many_submissions(session: Session) -> None:
-    """A folder of 1,000 and 10,000 files, and copydetect. `--scale` cuts the peer's time."""
+    """A folder of 2,000 and 10,000 files, and copydetect. `--scale` cuts the peer's time."""
     if not found(session, "train_pairs.csv"):
         return
     output = session.folder / "output.csv"

@@ -112,6 +112,7 @@ def test_another_check_keeps_decisions_and_withdraws_what_it_no_longer_finds(sit
     assert check(site) == [("A", "Team 1", "Team 2")]
 
 
+@pytest.mark.full
 def test_behaviour_is_told_and_orders_the_cases(new_site):
     site = new_site()
     problems = "".join(f"- {{id: {it}, label: {it.upper()}}}\n" for it in "abcd")
@@ -145,6 +146,7 @@ def test_behaviour_is_told_and_orders_the_cases(new_site):
     assert "submitted from 10.0.0.7, and no other team did" in told
 
 
+@pytest.mark.full
 def test_a_change_of_language_is_told(one_site):
     for seed in (8, 9):
         one_site.submit("team2", "b", source=f"print({seed})", name="a.py", language_id="python3")
@@ -166,6 +168,7 @@ def test_a_teams_library_does_not_count_but_a_copy_sent_twice_does(one_site):
     assert ("A", "Team 1", "Team 3") in check(site)
 
 
+@pytest.mark.full
 def test_a_problems_attachment_does_not_count(new_site):
     site = new_site()
     site.load(site.package(files={"problems/a/attachments/start.c": function("jury", "f", 40)}))
@@ -175,6 +178,7 @@ def test_a_problems_attachment_does_not_count(new_site):
     assert check(site) == [("B", "Team 1", "Team 2")]
 
 
+@pytest.mark.full
 def test_a_leak_is_found_however_many_take_it(new_site):
     site = new_site()
     site.load(site.package(teams=12))
@@ -193,6 +197,7 @@ def test_a_leak_is_found_however_many_take_it(new_site):
     assert all(it.first_team_id for it in ask(site, queries.list_cases))
 
 
+@pytest.mark.full
 def test_a_source_that_would_stall_the_parser_is_left_out(one_site):
     one_site.submit("team3", source="a<" * 50_000, name="A.java", language_id="java")
     plant(one_site, judged=None)
