@@ -2,6 +2,8 @@ import io
 import random
 import re
 
+import pytest
+
 from domserver.auth.audience import JURY
 from domserver.queries import similarity as queries
 from domserver.queries.contests import get_contest
