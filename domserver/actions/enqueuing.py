@@ -29,7 +29,7 @@ def enqueue(tx: Transaction, submission: Submission, contest_language_id: int) -
     """For a flushed submission, whose action logs an event."""
     lane = lane_of(submission.mode, submission.participation_id)
     sender = f"{lane}/{submission.participation_id or submission.account_id}"
-    tx.session.connection().execute(
+    tx.connection.execute(
         _ENQUEUE,
         {
             "submission_id": submission.id,

@@ -37,7 +37,7 @@ def record_run(tx: Transaction, job: Job, judged: Judged) -> None:
         details = msgspec.to_builtins(result)
         columns = {name: details.pop(name) for name in _COLUMNS}
         key = {"judgement_id": judgement.id, "ordinal": ordinal}
-        tx.session.connection().execute(insert(Run), {**key, **columns, "details": details})
+        tx.connection.execute(insert(Run), {**key, **columns, "details": details})
 
 
 def record_failed_run(tx: Transaction, job: Job, failure: str) -> None:

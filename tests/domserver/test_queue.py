@@ -167,7 +167,7 @@ def test_a_report_that_skips_a_test_is_never_accepted(site):
 def test_nul_bytes_in_messages_are_stored(site):
     number = site.submit("team1")
     site.host.judge(judged("WA", message="validator a\0b", compile_output="compiler a\0b"))
-    page = site.browser("jury").get(f"/contests/c/submissions/{number}").text
+    page = site.browser("jury").get(f"/contests/c/jury/submissions/{number}").text
     assert r"compiler a\x00b" in page
     assert "validator a" in page
 
