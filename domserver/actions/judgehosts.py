@@ -42,9 +42,9 @@ def add_judgehost(tx: Transaction, name: str, replace_token: bool = False) -> st
 def revoke_judgehost(tx: Transaction, name: str) -> None:
     """Its work goes to other hosts at once, and uses no try."""
     host = _change(tx, name, "Revoked the judgehost {}")
-    host.token_hash = None
     for job in tx.session.scalars(_jobs_of(host).with_for_update()).all():
         hand_back(tx, job)
+    host.token_hash = None  # after the jobs, as a report locks its job and then refers to the host
     replace_alerts(tx, _withdrawal_prefix(host), {})
 
 
