@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import cast
 
 from flask import Flask, current_app
+from sqlalchemy.exc import OperationalError
 
 from domserver.actions.rota import Rota
 from domserver.live.feeds import Feeds
@@ -80,6 +81,9 @@ class Hub:
                 try:
                     with self._app.app_context():
                         step()
+                except OperationalError as error:
+                    log.warning("Waiting for the database: %s", str(error.orig).partition("\n")[0])
+                    self._stopping.wait(1)
                 except Exception:
                     log.exception("A background step failed, and will be tried again")
                     self._stopping.wait(1)

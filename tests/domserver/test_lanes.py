@@ -225,3 +225,26 @@ def test_as_many_polls_are_woken_as_there_are_jobs(site):
             held.enter_context(site.hub.polls.open(poll))
         site.call(site.hub.polls.wake_for_waiting_work)
     assert sum(it.woken.is_set() for it in polls) == 9
+
+
+def test_the_remaining_tests_are_all_those_of_the_judgements_own_version(one_site):
+    site = one_site
+    site.submit("team1")
+    first = site.host.claim()
+    site.host.report(first, "WA")
+    site.load(site.package(files={"problems/a/data/secret/1.in": "50505 0\n"}))
+    judgement = site.api("judgements", "jury").json[0]["id"]
+    site.adjust("jury/submissions/1/remaining-tests", judgement=judgement)
+    again = site.host.claim()
+    assert (again.scope, again.problem) == (Scope.ALL, first.problem)
+
+
+def test_a_run_beside_hidden_code_stores_only_its_verdicts(new_site):
+    site = new_site()
+    site.load(site.package(files={"problems/a/include/c/secret.h": "// swordfish\n"}))
+    key = site.call(outside_the_contest, "team1", Mode.RUN)
+    sample = replace(judged("RTE", message="swordfish").tests[0], output="swordfish")
+    site.host.judge(replace(judged("RTE"), tests=(sample,)))
+    results = site.call(run_results, key)
+    assert (results.verdict, results.is_sealed) == ("RTE", True)
+    assert "swordfish" not in str(results.tests)
