@@ -68,7 +68,8 @@ def tokenise(files: Files, whole: bool = False) -> Tokens:
     first_line = 0
     for name, content in files.items():
         lines = lines_of(content)
-        source = b"\n".join([*lines, b""])
+        # Code pasted from a web page has no-break spaces.
+        source = b"\n".join([*lines, b""]).replace("\xa0".encode(), b" ")
         try:
             if grammar:
                 source = expand_macros(source) if grammar == "cpp" else source

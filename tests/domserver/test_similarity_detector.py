@@ -229,7 +229,7 @@ def test_a_large_field_keeps_its_scores_and_a_ring_its_members(monkeypatch):
 
 def test_the_command_ranks_a_folder(tmp_path):
     files = {f"{it}.c": solution(it) for it in range(4)}
-    files["=copy, saved.CPP"] = BOM_UTF8 + solution(2).replace(b"\n", b"\r\n")
+    files["=copy, saved.CPP"] = BOM_UTF8 + solution(2).replace(b"\n", b"\r\n\xc2\xa0")
     files |= {"a.py": "print(1)", "empty.c": "", "wide.c": solution(2).decode().encode("utf-16")}
     write_files(tmp_path, files | {".hidden.c": solution(2), "inner/1.c": solution(1)})
     first, *rest = rows(tmp_path)
