@@ -10,6 +10,7 @@ from domserver.queries.archive import ArchivedProblem
 from domserver.queries.contests import ContestView
 from domserver.queries.feedback import Feedback, contest_feedback, practice_feedback
 from domserver.queries.problems import ProblemView, list_problems
+from domserver.queries.visibility import sees_statements
 from domserver.storage.store import current_store
 from judgehost.contract.problem import Problem
 
@@ -57,10 +58,10 @@ def meant_place(
     contest: ContestView, audience: Audience, given: str | None, names: Sequence[str]
 ) -> Place:
     """By its id or label, or else by the names of the files."""
-    problems = [it for it in list_problems(contest, audience) if it.is_readable]
-    if not problems:
+    problems = list_problems(contest, audience)
+    if not sees_statements(contest, audience):
         raise ForbiddenError(
-            "The problems are not open to you now."
+            "Your time in this contest has not begun, or is over."
             if contest.state.started
             else "The contest has not started."
         )

@@ -5,10 +5,12 @@ import subprocess
 import sys
 
 import pytest
+import socketio
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from domserver import clock
+from tests.domserver.workspaces import basic
 from tests.packages import RIGHT_C, WRONG_C, password_of, write_contest
 from tests.system.processes import PATIENCE_S, Installation
 
@@ -229,6 +231,20 @@ def test_the_downloaded_client_guesses_waits_and_exits_by_the_verdict(server, tm
     assert submit("x.c") == (2, "submit: Choose a problem: no file name tells which it is.")
     assert submit("a.c", password="wrong") == (2, "submit: Wrong username or password.")
     assert count_of(server, 9) == 3
+
+
+def test_a_script_hears_its_status_over_the_socket(server):
+    account = ("team2", password_of("team2"))
+    body = {"contest_id": "c", "problem": "a", "language": "c", "code": RIGHT_C, "mode": "run"}
+    with socketio.SimpleClient() as client:
+        client.connect(
+            server.url, basic(*account), transports=["websocket"], wait_timeout=PATIENCE_S
+        )
+        address = server.http.post("/api/submissions", json=body, auth=account).headers["Location"]
+        while (heard := client.receive(PATIENCE_S)[1])["status"] != "done":
+            assert heard["status"] in ("queued", "judging")
+    assert heard == server.http.get(address, auth=account).json()
+    assert heard["summary"] == "Samples passed"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ function guarded(action, otherwise) {
   }
 }
 
-export const readDraft = (name) => guarded(() => JSON.parse(localStorage.getItem(keyOf(name))), null);
+export const readDraft = (name) =>
+  guarded(() => JSON.parse(localStorage.getItem(keyOf(name))), null);
 
 export const writeDraft = (name, draft) =>
   guarded(() => localStorage.setItem(keyOf(name), JSON.stringify(draft)) ?? true, false);
@@ -24,9 +25,13 @@ export function whenAnotherTabWrites(name, then) {
 
 // The next person at this machine must not find them.
 export function discardDrafts() {
-  const keys = guarded(() => Object.keys(localStorage).filter((it) => it.startsWith(keyOf(""))), []);
+  const keys = guarded(
+    () => Object.keys(localStorage).filter((it) => it.startsWith(keyOf(""))),
+    [],
+  );
   const hasCode = keys.some((key) => JSON.parse(localStorage.getItem(key)).code?.trim());
-  if (hasCode && !confirm("Logging out deletes your drafts from this browser. Log out?")) return false;
+  if (hasCode && !confirm("Logging out deletes your drafts from this browser. Log out?"))
+    return false;
   for (const key of keys) localStorage.removeItem(key);
   return true;
 }

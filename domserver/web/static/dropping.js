@@ -24,7 +24,9 @@ export function takeFiles(input, then) {
     const asked = query();
     if (!asked) return;
     const { guess: address } = input.dataset;
-    const answer = fetch(`${address}${address.includes("?") ? "&" : "?"}${asked}`).then((response) => response.json());
+    const answer = fetch(`${address}${address.includes("?") ? "&" : "?"}${asked}`).then(
+      (response) => response.json(),
+    );
     const guess = await answer.catch(() => ({}));
     if (asked === query()) then(guess);
   });

@@ -92,8 +92,12 @@ export class Editor {
       const state = this.#faults.has(number) ? "faulty" : number === caretLine ? "current" : "";
       return element("div", state, ...content);
     };
-    this.#text.replaceChildren(...shown.map((it, index) => row(first + index + 1, ...it.map(piece))));
-    this.#gutter.replaceChildren(...shown.map((_, index) => row(first + index + 1, first + index + 1)));
+    this.#text.replaceChildren(
+      ...shown.map((it, index) => row(first + index + 1, ...it.map(piece))),
+    );
+    this.#gutter.replaceChildren(
+      ...shown.map((_, index) => row(first + index + 1, first + index + 1)),
+    );
     const { style } = this.#area.parentElement;
     style.setProperty("--above", `${first * height - scrollTop}px`);
     style.setProperty("--beside", `${-scrollLeft}px`);

@@ -11,7 +11,8 @@ let running = false;
 let wake = () => {};
 
 // Longer with each try, and at random, so that a restarted server is not met by all at once.
-export const backoffMs = (tries) => Math.min(1000 * 1.5 ** tries, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
+export const backoffMs = (tries) =>
+  Math.min(1000 * 1.5 ** tries, MAX_PAUSE_MS) * (0.5 + Math.random() / 2);
 
 export function showReachable(isReachable) {
   document.getElementById("offline").hidden = isReachable;
@@ -26,7 +27,7 @@ async function keepRefreshing(what) {
   wanted = what;
   if (running) return;
   running = true;
-  for (let failures = 0; wanted; ) {
+  for (let failures = 0; wanted;) {
     const asked = wanted;
     wanted = null;
     let hurried = false;

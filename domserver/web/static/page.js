@@ -40,31 +40,35 @@ if (document.querySelector("[data-live]")) {
   const { contest, socket } = document.body.dataset;
   const showsOthers = document.querySelector("[data-live~=results]");
   const status = Boolean(document.querySelector("[data-follows]"));
-  listen(socket, { contest, status }, {
-    connect() {
-      document.body.toggleAttribute("data-connected", true);
-      clearTimeout(polling);
-      polling = null;
-      refreshNow(); // for whatever happened since the page was made
+  listen(
+    socket,
+    { contest, status },
+    {
+      connect() {
+        document.body.toggleAttribute("data-connected", true);
+        clearTimeout(polling);
+        polling = null;
+        refreshNow(); // for whatever happened since the page was made
+      },
+      disconnect() {
+        document.body.toggleAttribute("data-connected", false);
+        if (polling === null) poll();
+      },
+      contest: refresh,
+      judging: refresh,
+      changed: refresh,
+      results: () => showsOthers && refreshResults(),
+      status: showStatus,
+      notice(message) {
+        notify({ ...message, stays: true });
+        refresh();
+      },
+      submission(message) {
+        announceVerdict(message);
+        refreshNow();
+      },
     },
-    disconnect() {
-      document.body.toggleAttribute("data-connected", false);
-      if (polling === null) poll();
-    },
-    contest: refresh,
-    judging: refresh,
-    changed: refresh,
-    results: () => showsOthers && refreshResults(),
-    status: showStatus,
-    notice(message) {
-      notify({ ...message, stays: true });
-      refresh();
-    },
-    submission(message) {
-      announceVerdict(message);
-      refreshNow();
-    },
-  });
+  );
   document.addEventListener("sent", () => polling === null || poll());
   addEventListener("offline", () => (showReachable(false), refreshNow()));
   addEventListener("online", refreshNow);

@@ -8,7 +8,9 @@ const { files, problem, language, entry_point: entryPoint } = form.elements;
 takeFiles(files, (guess) => {
   problem.value = guess.problem ?? "";
   language.value = "";
-  language.options[0].text = guess.language_name ? `${guess.language_name}, by the name` : "By the file's name";
+  language.options[0].text = guess.language_name
+    ? `${guess.language_name}, by the name`
+    : "By the file's name";
   entryPoint.placeholder = guess.entry_point ?? "Optional";
   (guess.problem ? form.querySelector("button") : problem).focus();
 });

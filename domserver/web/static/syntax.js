@@ -96,7 +96,11 @@ const SYNTAXES = {
     primes: true,
     words: `${BLOCK_WORDS} done fun let match module of open rec to type with`,
   },
-  lisp: { line: ";", primes: true, words: "cond defmacro defun defvar if lambda let loop setf when" },
+  lisp: {
+    line: ";",
+    primes: true,
+    words: "cond defmacro defun defvar if lambda let loop setf when",
+  },
   prolog: { line: "%", block: ["/*", "*/"], words: "is mod" },
 };
 

@@ -45,10 +45,14 @@ function toggleComment(area, mark) {
   changeLines(area, (lines) => {
     const filled = lines.filter((line) => line.trim());
     if (filled.every((line) => line.trimStart().startsWith(mark))) {
-      return lines.map((line) => line.replace(line.trim().startsWith(`${mark} `) ? `${mark} ` : mark, ""));
+      return lines.map((line) =>
+        line.replace(line.trim().startsWith(`${mark} `) ? `${mark} ` : mark, ""),
+      );
     }
     const depth = filled.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
-    return lines.map((line) => line.trim() && `${line.slice(0, depth)}${mark} ${line.slice(depth)}`);
+    return lines.map(
+      (line) => line.trim() && `${line.slice(0, depth)}${mark} ${line.slice(depth)}`,
+    );
   });
 }
 

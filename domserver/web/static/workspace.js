@@ -11,7 +11,14 @@ const DOUBLE_CLICK_MS = 1500;
 
 const byId = (id) => document.getElementById(id);
 const form = byId("solution");
-const { code, language, files, entry_point: entryPoint, custom_input: input, own_input: ownInput } = form.elements;
+const {
+  code,
+  language,
+  files,
+  entry_point: entryPoint,
+  custom_input: input,
+  own_input: ownInput,
+} = form.elements;
 const editor = code && new Editor(code);
 const draftName = location.pathname;
 
@@ -21,10 +28,18 @@ let sending = null;
 
 function save() {
   if (!code) return;
-  const draft = { code: code.value, language: language.value, input: input?.value, ownInput: ownInput?.checked, tokens };
+  const draft = {
+    code: code.value,
+    language: language.value,
+    input: input?.value,
+    ownInput: ownInput?.checked,
+    tokens,
+  };
   const isSaved = writeDraft(draftName, draft);
   if (language.value) writeDraft("language", { language: language.value });
-  byId("draft-state").textContent = !isSaved ? "This browser keeps no drafts" : code.value && "Draft saved";
+  byId("draft-state").textContent = !isSaved
+    ? "This browser keeps no drafts"
+    : code.value && "Draft saved";
 }
 
 function chooseLanguage(id) {
@@ -51,9 +66,10 @@ function say(text, colour = "danger", canCancel = false) {
 
 function showFiles() {
   const chosen = [...files.files];
-  const item = ({ name, size }) => Object.assign(document.createElement("li"), {
-    textContent: `${name} (${size < 1024 ? `${size} B` : `${Math.round(size / 1024)} KiB`})`,
-  });
+  const item = ({ name, size }) =>
+    Object.assign(document.createElement("li"), {
+      textContent: `${name} (${size < 1024 ? `${size} B` : `${Math.round(size / 1024)} KiB`})`,
+    });
   if (!form.classList.contains("has-files")) save(); // with its language, which files may change
   form.classList.toggle("has-files", chosen.length > 0);
   byId("file-names").replaceChildren(...chosen.map(item));
@@ -62,7 +78,8 @@ function showFiles() {
   if (!code) return;
   code.disabled = chosen.length > 0;
   byId("edit-file").hidden = chosen.length !== 1;
-  const fits = ({ name }) => language.selectedOptions[0].dataset.extensions?.split(" ").includes(name.split(".").pop());
+  const fits = ({ name }) =>
+    language.selectedOptions[0].dataset.extensions?.split(" ").includes(name.split(".").pop());
   if (chosen.length && !chosen.some(fits)) language.value = "";
   entryPoint.value = "";
   byId("entry-point").hidden = true;
@@ -71,7 +88,9 @@ function showFiles() {
 function showGuess(guess) {
   const other = guess.problem && guess.problem !== form.dataset.problem;
   byId("other-problem").hidden = !other;
-  if (other) byId("other-problem").textContent = `The name suggests problem ${guess.problem_title}, which is not this one.`;
+  if (other)
+    byId("other-problem").textContent =
+      `The name suggests problem ${guess.problem_title}, which is not this one.`;
   if (!code) return;
   if (!language.value) chooseLanguage(guess.language);
   byId("entry-point").hidden = !guess.has_entry_point;
@@ -87,7 +106,8 @@ function dropFiles() {
 async function start(mode) {
   if (sending) return;
   // The same code counts as new only for someone who has seen what came of it.
-  const isSettled = !document.querySelector("[data-status]") && performance.now() - answeredAt > DOUBLE_CLICK_MS;
+  const isSettled =
+    !document.querySelector("[data-status]") && performance.now() - answeredAt > DOUBLE_CLICK_MS;
   if (!tokens[mode] || (tokens[mode].isAnswered && isSettled)) tokens[mode] = { value: newToken() };
   const body = new FormData(form);
   body.set("mode", mode);
@@ -99,16 +119,25 @@ async function start(mode) {
   const noun = mode === "run" ? "Not run" : "Not submitted";
   try {
     const address = await send(form, body, sending.signal, (cause) =>
-      say(`${noun} yet. ${cause ?? "The server cannot be reached."} This page keeps trying, so leave it open.`, "warning", true),
+      say(
+        `${noun} yet. ${cause ?? "The server cannot be reached."} This page keeps trying, so leave it open.`,
+        "warning",
+        true,
+      ),
     );
-    if (!address) return say("Stopped trying. If it arrived after all, it shows under Submissions.", "warning");
+    if (!address)
+      return say("Stopped trying. If it arrived after all, it shows under Submissions.", "warning");
     tokens[mode].isAnswered = true;
     answeredAt = performance.now();
     if (!files.files.length) save();
     say("");
     history.replaceState(null, "", address);
     document.dispatchEvent(new Event("sent"));
-    document.addEventListener("refreshed", () => byId("outcome").scrollIntoView({ block: "nearest" }), { once: true });
+    document.addEventListener(
+      "refreshed",
+      () => byId("outcome").scrollIntoView({ block: "nearest" }),
+      { once: true },
+    );
     refreshNow();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -141,7 +170,10 @@ if (code) {
   whenAnotherTabWrites(draftName, restore);
   markFaults();
   document.addEventListener("refreshed", markFaults);
-  byId("outcome").addEventListener("click", ({ target }) => target.dataset.line && editor.goTo(Number(target.dataset.line)));
+  byId("outcome").addEventListener(
+    "click",
+    ({ target }) => target.dataset.line && editor.goTo(Number(target.dataset.line)),
+  );
   byId("edit-file").addEventListener("click", async () => {
     const [text, chosen] = [await files.files[0].text(), language.value];
     dropFiles();
