@@ -13,6 +13,7 @@ from sqlalchemy import Engine, event, select
 from domserver.actions.importing import roster as importing
 from domserver.actions.importing.roster import copy_roster
 from domserver.actions.roster import add_team
+from domserver.actions.scheduling import set_window
 from domserver.actions.team_passwords import plan_passwords, store_passwords
 from domserver.auth.audience import JURY, Audience
 from domserver.cli import main
@@ -160,6 +161,7 @@ def test_files_sent_before_their_contest_wait_without_passwords(one_site):
 def test_exports_keep_names_as_text_and_read_back_the_same(one_site):
     merge(one_site, {"a.csv": SHEET + "007,North,,,03,hidden,,,,,\n"})
     one_site.adjust("jury/teams/id/2", name="Two", status="disqualified")
+    one_site.call(set_window, key_of(one_site), "1", {"extra_time": 60_000})
     jury = one_site.browser("jury")
     content = download(jury, jury.post(f"{TEAMS}/export"))
     cells = [cell for row in cells_of(content) for cell in row if cell.value]

@@ -137,7 +137,7 @@ class RosterWriter:
                 "status": TeamStatus(it.new.status),
                 "organization_id": organizations.get(it.new.organization_id),
             }
-            | ({} if it.new.window else dict.fromkeys(["starts", "freezes", "ends"]))
+            | ({} if it.old and it.new.window else dict.fromkeys(["starts", "freezes", "ends"]))
             for it in put
         ]
         self._put(Participation, put, rows)
