@@ -59,7 +59,8 @@ class Client:
             raise SettingsError(f"--server: {error}") from None
         if url.scheme not in ("http", "https") or not url.host:
             raise SettingsError(
-                "Give the server's address, as in `judgehost join https://judge.example TOKEN`."
+                "Give the server's address, as in `judgehost join https://judge.example TOKEN`, "
+                "or with --server."
             )
         token = settings.token.strip()
         if not (token and token.isascii() and token.isprintable()):
