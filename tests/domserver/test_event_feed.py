@@ -455,11 +455,11 @@ def play_at_random(site, seed, steps):
     servers[1].close()
 
 
-def test_replaying_equals_the_rest_state(site, small_steps, database_url):
-    play_at_random(site, seed=bool(database_url), steps=80)
+def test_replaying_equals_the_rest_state(one_site, small_steps):
+    play_at_random(one_site, seed=0, steps=80)
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(2, 7))
-def test_replaying_equals_the_rest_state_in_more_histories(one_site, small_steps, seed):
-    play_at_random(one_site, seed, steps=130)
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_replaying_equals_the_rest_state_in_more_histories(site, small_steps, database_url, seed):
+    play_at_random(site, seed + 3 * bool(database_url), steps=130)
