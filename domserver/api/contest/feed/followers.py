@@ -81,6 +81,19 @@ class Follower:
             raise NotFoundError("The contest was deleted.")
         return state
 
+    def _store(self, step: Step) -> bool:
+        """A large roster goes in pieces. Whoever finds it unfinished compares everything anew."""
+        lines, head = step.ledger.added, self.state.head
+        for first in range(0, len(lines), _LINES_AT_ONCE):
+            piece = lines[first : first + _LINES_AT_ONCE]
+            state = self.state._replace(head=piece[-1].position, phase="", basis="")
+            if piece[-1] is lines[-1]:
+                state = step.state._replace(written=clock.now())
+            if not extend_feed(head, state, piece, step.ledger.replaced_by(piece)):
+                return False
+            head = state.head
+        return True
+
     def _step(self) -> bool:
         """False if it came to nothing, and must be taken again."""
         began, stored = time.monotonic(), self.stored()
@@ -100,10 +113,8 @@ class Follower:
         release_connection()
         if contest.state != passed:  # the queries disagreed on what may be seen
             return False
-        if lines := step.ledger.added:
-            step.state = step.state._replace(written=clock.now())
-            if not extend_feed(stored.head, step.state, lines, step.ledger.outdated):
-                return False
+        if not self._store(step):
+            return False
         self.state, self._checked = step.state, began
         if self.state.phase != phase:
             self.phase_noticed = time.monotonic()

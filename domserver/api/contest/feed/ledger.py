@@ -1,5 +1,6 @@
 """Compares objects with what a feed has told of them, and collects the lines that it lacks."""
 
+import time
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from domserver.storage.models.feeds import Line
 
 Name = tuple[str, str | None]  # a kind and an id
 
+_OBJECTS_IN_A_TURN = 2000
 _SINGLETONS = ("contest", "state")
 _SETUP_KINDS = {
     *_SINGLETONS,
@@ -44,13 +46,18 @@ class Shown(NamedTuple):
 class Ledger:
     def __init__(self, head: int) -> None:
         self.head = self._stored_head = head
-        self.outdated: list[Line] = []
+        self._outdated: dict[tuple[int, Name], Line] = {}
         self._parts: dict[int, dict[Name, Line]] = defaultdict(dict)
         self._added: dict[int, Line] = {}
 
     @property
     def added(self) -> list[Line]:
         return list(self._added.values())
+
+    def replaced_by(self, lines: Iterable[Line]) -> list[Line]:
+        """The stored lines whose place these take."""
+        keys = ((it.part, (it.kind, it.object_id)) for it in lines)
+        return [self._outdated[key] for key in keys if key in self._outdated]
 
     def load(self, lines: Iterable[Line]) -> None:
         """All that is stored of some parts. What was said here before stands."""
@@ -67,7 +74,9 @@ class Ledger:
     def tell(self, part: int, objects: Iterable[Shown], team: str | None = None) -> None:
         """Each object must come after those that it refers to, and moves when they do."""
         lines = self._parts[part]
-        for shown in objects:
+        for count, shown in enumerate(objects, 1):
+            if count % _OBJECTS_IN_A_TURN == 0:
+                time.sleep(0)  # lets other requests in
             name, data = shown.name, msgspec.json.encode(shown.item)
             line = lines.get(name)
             if (
@@ -94,7 +103,7 @@ class Ledger:
             if earlier.position > self._stored_head:
                 del self._added[earlier.position]
             else:
-                self.outdated.append(earlier)
+                self._outdated[part, name] = earlier
         self.head += 1
         is_setup = data is not None and name[0] in _SETUP_KINDS
         line = Line(self.head, is_setup, part, *name, team, data)

@@ -1,6 +1,7 @@
 """One step by which a stored feed follows the log: a bounded piece of work, and one write."""
 
 import hashlib
+import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -160,6 +161,8 @@ class Step:
         if part not in self._loaded:
             contest, kinds = self._contest, self._scope.kinds.intersection(_KINDS_IN[part])
             self.ledger.load(feeds.lines_of(self.state.id, [part] if kinds else []))
+            if part == _ROSTER:
+                time.sleep(0)  # it can be large, so other requests get a turn
             found = self._loaded[part] = []
             if part == _BASICS and "contest" in self._scope.kinds:
                 found.append(Shown("contest", objects.contest(contest)))
