@@ -52,7 +52,7 @@ class Edits(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return structs.replace(self, statements=kept + added)
 
     def carried_to(self, package: Problem) -> tuple["Edits", list[str]]:
-        """For a new package, which wins wherever it differs from the old. Says what became of each."""
+        """For a new package, which wins where it differs from the old. With a note on each."""
         kept, notes = structs.replace(self, tests=(), statements=()), []
 
         def note(what: str, stays: bool) -> None:
