@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from itertools import cycle
 from pathlib import Path
 
 import httpx
@@ -25,6 +26,7 @@ SIZES = (2_000, 10_000)
 PLANTED = 20
 PEER_SECONDS = 600
 _PAUSE_S, _QUIET_TURNS = 0.2, 75
+_SUBMITTERS = 8  # so that none meets the limit on its rate
 _SWAPS = (
     (re.compile(rb"(?<![\w.])\d+(?![\w.])"), [b"%d" % it for it in range(40)]),
     (re.compile(rb"(?<=[\w\]) ])[-+*%](?=[\w (])"), [b"+", b"-", b"*", b"%", b"^", b"&"]),
@@ -111,7 +113,7 @@ def _running_contest(folder: Path, solutions: dict[str, bytes]) -> Path:
     files = {name: msgspec.json.encode(it) for name, it in lists.items()}
     for number, source in enumerate(solutions.values(), 1):
         files[f"submissions/{number}/files.zip"] = zip_sources([SourceFile("Main.java", source)])
-    return write_contest(folder, files)
+    return write_contest(folder, files, teams=_SUBMITTERS)
 
 
 def during_a_contest(session: Session) -> None:
@@ -124,6 +126,7 @@ def during_a_contest(session: Session) -> None:
     ):
         site.run("import", _running_contest(session.folder / "c", solutions))
         site.serve()
+        submitters = cycle(range(1, _SUBMITTERS + 1))
 
         def post(address: str, **form: str) -> httpx.Response:
             token = re.findall(r'name="csrf_token" value="(.*?)"', jury.get("/login").text)[0]
@@ -131,13 +134,14 @@ def during_a_contest(session: Session) -> None:
 
         def turn() -> float:
             time.sleep(_PAUSE_S)
-            began = time.perf_counter()
-            site.submit("b", "a.c", f"{RIGHT_C}// {began}")
+            team, began = f"team{next(submitters)}", time.perf_counter()
+            site.submit("b", "a.c", f"{RIGHT_C}// {began}", auth=(team, password_of(team)))
             site.http.get("/contests/c/scoreboard").raise_for_status()
             return time.perf_counter() - began
 
         post("/login", username="jury", password=password_of("jury"))
-        turn()
+        for _ in range(_SUBMITTERS):
+            turn()
         before = [turn() for _ in range(_QUIET_TURNS)]
         began, during = time.perf_counter(), []
         task = post("/contests/c/jury/similarity/check").headers["Location"]
