@@ -61,6 +61,7 @@ setup(
         "tree-sitter-kotlin>=1.1",
         "tree-sitter-python>=0.25",
         "tree-sitter-rust>=0.24",
+        "tzdata",
         "uharfbuzz>=0.50",
     ],
     extras_require={

@@ -64,7 +64,7 @@ def healthz() -> Response:
 
 def _refuse_nul() -> None:
     """No name holds one, and PostgreSQL cannot even compare it."""
-    if "\0" in request.path or any("\0" in value for value in request.args.values()):
+    if "\0" in request.path or b"%00" in request.query_string or b"\0" in request.query_string:
         raise NotFoundError("There is nothing at this address.")
 
 

@@ -27,7 +27,7 @@ def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
     if job.completes_id:
         _complete(tx, job, job.completes_id, problem, judged)
         return
-    judgement = _store(
+    key = _store(
         tx,
         job,
         **_summary(problem, judged),
@@ -35,7 +35,7 @@ def record_judgement(tx: Transaction, job: Job, judged: Judged) -> None:
         max_memory_kib=max((test.memory_kib for test in judged.tests), default=None),
         compile_output=printable(judged.compile_output.encode(), 2 * MAX_COMPILE_OUTPUT_BYTES),
     )
-    _add_runs(tx, judgement.id, problem, judged)
+    _add_runs(tx, key, problem, judged)
 
 
 def record_judging_error(tx: Transaction, job: Job, failure: str) -> None:
@@ -49,9 +49,8 @@ def record_trial(tx: Transaction, job: Job, judged: Judged) -> None:
 
 
 def _problem_of(tx: Transaction, job: Job) -> Problem:
-    return current_store().blobs.problem(
-        tx.session.get_one(ProblemVersion, job.version_id).manifest
-    )
+    manifest = tx.connection.execute(_MANIFEST, {"key": job.version_id}).scalar_one()
+    return current_store().blobs.problem(manifest)
 
 
 def _summary(problem: Problem, judged: Judged) -> dict[str, Any]:
@@ -65,6 +64,8 @@ def _summary(problem: Problem, judged: Judged) -> dict[str, Any]:
     }
 
 
+_MANIFEST = select(ProblemVersion.manifest).where(ProblemVersion.id == bindparam("key"))
+_NEW_RUNS = insert(Run)
 _HOLDING = (
     select(Submission.contest_id, Contest.options, ContestProblem.holds_verdicts)
     .join(ContestProblem, ContestProblem.id == Submission.contest_problem_id)
@@ -77,7 +78,7 @@ _STANDING = select(Judgement.override_reason).where(
 )
 
 
-def _store(tx: Transaction, job: Job, **outcome: Any) -> Judgement:
+def _store(tx: Transaction, job: Job, **outcome: Any) -> int:
     """It counts at once, unless it is a preview, is held, or comes after an override."""
     connection, submission = tx.connection, {"key": job.submission_id}
     contest_id, options, problem_holds = connection.execute(_HOLDING, submission).one()
@@ -89,7 +90,7 @@ def _store(tx: Transaction, job: Job, **outcome: Any) -> Judgement:
     if replaces and standing:
         earlier = update(Judgement).filter_by(submission_id=job.submission_id).values(is_held=False)
         connection.execute(earlier if is_held else earlier.values(is_current=False))
-    judgement = new_judgement(
+    key, judgement_id = new_judgement(
         tx,
         submission_id=job.submission_id,
         is_current=is_current,
@@ -101,10 +102,10 @@ def _store(tx: Transaction, job: Job, **outcome: Any) -> Judgement:
         **outcome,
     )
     if is_current:
-        tx.log(EventKind.JUDGEMENT, judgement.external_id, contest_id, job.submission_id)
+        tx.log(EventKind.JUDGEMENT, judgement_id, contest_id, job.submission_id)
     else:
-        tx.log(EventKind.REVIEW, judgement.external_id, contest_id)
-    return judgement
+        tx.log(EventKind.REVIEW, judgement_id, contest_id)
+    return key
 
 
 def _complete(tx: Transaction, job: Job, key: int, problem: Problem, judged: Judged) -> None:
@@ -124,7 +125,7 @@ def _add_runs(
         if test.name in results and ordinal not in known
     ]
     if runs:
-        tx.connection.execute(insert(Run), runs)
+        tx.connection.execute(_NEW_RUNS, runs)
 
 
 def _columns_of(result: TestResult) -> dict[str, Any]:

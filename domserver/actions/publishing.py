@@ -1,9 +1,9 @@
 """Making a judgement the current one, which is when anyone but the jury can learn of it."""
 
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import insert, select, update
 
 from domserver.storage.models.contests import Contest
 from domserver.storage.models.log import EventKind
@@ -11,19 +11,23 @@ from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.submissions import Judgement, Submission
 from domserver.storage.writing import Transaction
 
+_NEW_JUDGEMENT = insert(Judgement).returning(Judgement.id)
+
+
+class Stored(NamedTuple):
+    id: int
+    external_id: str
+
 
 def lock_submission(tx: Transaction, key: int) -> None:
     """Before its judgements are looked at for a change. Contests and jobs are locked earlier."""
     tx.session.execute(select(Submission.id).filter_by(id=key).with_for_update(key_share=True))
 
 
-def new_judgement(tx: Transaction, /, is_current: bool = False, **columns: Any) -> Judgement:
-    judgement = Judgement(
-        external_id=secrets.token_hex(12), is_current=is_current, ended=tx.now, **columns
-    )
-    tx.session.add(judgement)
-    tx.session.flush()
-    return judgement
+def new_judgement(tx: Transaction, /, is_current: bool = False, **columns: Any) -> Stored:
+    judgement_id = secrets.token_hex(12)
+    columns |= {"external_id": judgement_id, "is_current": is_current, "ended": tx.now}
+    return Stored(tx.connection.execute(_NEW_JUDGEMENT, columns).scalar_one(), judgement_id)
 
 
 def publish(tx: Transaction, contest_id: int | None, judgement: Judgement) -> None:

@@ -122,7 +122,7 @@ def override(
     maxima = [it for _, it in subtask_maxima(current_store().blobs.problem(version.manifest))]
     subtasks = _subtasks(kind, maxima if contest.options.scoring == "ioi" else [], scores)
     lock_submission(tx, submission.id)
-    judgement = new_judgement(
+    key, _ = new_judgement(
         tx,
         submission_id=submission.id,
         started=tx.now,
@@ -132,7 +132,7 @@ def override(
         verified_by=tx.actor.name,
         override_reason=reason,
     )
-    publish(tx, contest_id, judgement)
+    publish(tx, contest_id, tx.session.get_one(Judgement, key))
     clear_alert(tx, judging_error_cause(submission.id))
     tx.audit(contest_id, f"Overrode the verdict of submission {number} with {kind.id}: {reason}")
 

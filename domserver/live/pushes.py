@@ -8,7 +8,7 @@ from flask import Flask
 
 from domserver.auth.audience import PUBLIC, Audience
 from domserver.formats.standings_text import score_text
-from domserver.live.rooms import ALL_JURY, Rooms, room, status_room
+from domserver.live.rooms import ALL_JURY, Rooms, room, status_room, watchers
 from domserver.live.scoreboards import SETUP_KINDS
 from domserver.live.statuses import StatusPushes
 from domserver.queries import submissions
@@ -20,6 +20,7 @@ from domserver.storage.models.accounts import Role
 from domserver.storage.models.log import EventKind
 
 _NOTICE_CHARACTERS = 200
+_PAUSE_MS_EACH = 2  # a few times what answering one costs
 _SUBMISSION_KINDS = (EventKind.SUBMISSION, EventKind.JUDGEMENT)
 _CONTEST_KINDS = {*SETUP_KINDS, EventKind.STATE}
 
@@ -60,15 +61,21 @@ class Pushes:
         if any(change.kind is EventKind.REVIEW for change in changes):
             self._rooms.emit("judging", jury)
         if any(change.submission_id or change.kind is EventKind.JOB for change in changes):
-            self._rooms.emit("results", jury)
+            self._tell_watchers([jury])
         # Even the moment of a message would tell how long a frozen submission took to judge.
         if (submitted and any(submissions.list_attempts(contest, PUBLIC, submitted))) or (
             judged and submissions.with_visible_results(contest, PUBLIC, judged)
         ):
-            self._rooms.emit("results", public)
+            self._tell_watchers(public)
         if setup := {change.kind for change in changes} & _CONTEST_KINDS:
             is_public = sees_problems(contest, PUBLIC) or setup != {EventKind.PROBLEM}
             self._rooms.emit("contest", [jury, *public] if is_public else jury)
+
+    def _tell_watchers(self, rooms: list[str]) -> None:
+        """The more pages fetch themselves again, the longer each pauses before the next time."""
+        watching = list(map(watchers, rooms))
+        pause_ms = _PAUSE_MS_EACH * sum(map(self._rooms.count, watching))
+        self._rooms.emit("results", watching, {"pause_ms": pause_ms})
 
     def _tell_teams(self, contest: ContestView, submitted: set[int], judged: set[int]) -> None:
         if not submitted and not judged:

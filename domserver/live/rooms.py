@@ -20,6 +20,11 @@ def room(contest: ContestView, members: Literal["jury", "teams", "public"] | int
     return f"{contest.key}/{members}"
 
 
+def watchers(name: str) -> str:
+    """Those of a room who show other teams' results."""
+    return f"{name}/results"
+
+
 def status_room(*, team_id: int | None = None, account_id: int | None = None) -> str:
     """A contest's submission is its team's, and any other its account's."""
     return f"team/{team_id}" if team_id else f"account/{account_id}"
@@ -37,7 +42,10 @@ class Rooms:
         self._server.emit(event, message or {}, to=to)
 
     def is_heard(self, name: str) -> bool:
-        return any(self._server.server.manager.get_participants("/", name))
+        return self.count(name) > 0
+
+    def count(self, name: str) -> int:
+        return len(self._server.server.manager.rooms.get("/", {}).get(name, ()))
 
 
 def _admit(wanted: Any = None) -> bool:
@@ -45,7 +53,9 @@ def _admit(wanted: Any = None) -> bool:
     try:
         audience = _listener()
         if contest_id := wanted.get("contest"):
-            _join_contest(get_contest(str(contest_id).replace("\0", ""), audience), audience)
+            members = _join_contest(get_contest(str(contest_id), audience), audience)
+            if wanted.get("results", True):
+                join_room(watchers(members))
     except RefusedError:
         return False
     if audience.account_id and wanted.get("status", _is_script()):
@@ -72,9 +82,10 @@ def _listener() -> Audience:
     return Audience.of(account)
 
 
-def _join_contest(contest: ContestView, audience: Audience) -> None:
+def _join_contest(contest: ContestView, audience: Audience) -> str:
+    members = room(contest, "jury" if audience.is_jury else "public")
     if audience.team_id and own_team(contest, audience):
-        join_room(room(contest, "teams"))
+        members = room(contest, "teams")
         join_room(room(contest, audience.team_id))
-    else:
-        join_room(room(contest, "jury" if audience.is_jury else "public"))
+    join_room(members)
+    return members

@@ -50,18 +50,17 @@ class Scoreboards:
         position = current_memory().position
         release_connection()
         with self._lock:
-            if position > self._position:
-                self._catch_up()
+            if not self._boards:
+                self._position = position
+            elif position > self._position:
+                self._catch_up(position)
             board = self._boards.get(key)
             if not (board and board.is_current(contest)):
                 board = self._boards[key] = Board(contest_with_key(contest.key), *key[1:])
             yield board
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, position: int) -> None:
         """A board may have read a change before its event. Reading it again does no harm."""
-        if not self._boards:
-            self._position = events.last_id()
-            return
         while batch := events.read_after(self._position):
             outdated = {change.contest_id for _, change in batch if change.kind in SETUP_KINDS}
             submissions: dict[int | None, set[int]] = defaultdict(set)
@@ -74,3 +73,5 @@ class Scoreboards:
                 elif key[0] in submissions:
                     board.refresh(submissions[key[0]])
             self._position = batch[-1][0]
+            if self._position >= position:
+                break

@@ -122,7 +122,8 @@ def own_marks(audience: Audience) -> dict[int, bool]:
         marks[key or 0] = marks.get(key or 0, False) or verdict == Verdict.AC
     took_part = select(Participation.contest_id).filter_by(team_id=audience.team_id or 0)
     archived = select(ContestProblem.contest_id).join(ArchiveEntry)
-    for contest in list_contests(audience, Contest.id.in_(took_part), Contest.id.in_(archived)):
+    both = set(db.session.scalars(took_part.where(Participation.contest_id.in_(archived))))
+    for contest in (it for it in list_contests(audience) if it.key in both):
         for key, cell in own_cells(contest, audience).items():
             marks[key] = marks.get(key, False) or cell.solved
     return marks

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, func, select
 
 from domserver import clock
-from domserver.auth.audience import JURY, Audience
+from domserver.auth.audience import Audience
 from domserver.errors import NotFoundError
 from domserver.options import Options
 from domserver.schedule import Schedule, State
 from domserver.scoring.judgement_types import JudgementType, judgement_types
 from domserver.storage.base import db
+from domserver.storage.memory import remembered
 from domserver.storage.models.contests import Contest, ContestLanguage, schedule_of
+from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.submissions import Mode, Submission
 from domserver.storage.models.teams import Participation
@@ -57,19 +59,31 @@ class LanguageView:
     libraries: tuple[str, ...]
 
 
-def list_contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[ContestView]:
+def list_contests(audience: Audience) -> list[ContestView]:
     """Newest first. A private contest is there only for the jury and its own teams."""
-    return _contests(audience, ~Contest.is_absent, *conditions)
+    return [it for it in _present().values() if _is_there_for(it, audience)]
 
 
-def _contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[ContestView]:
-    takes_part = exists().where(
-        Participation.contest_id == Contest.id, Participation.team_id == (audience.team_id or 0)
-    )
+def get_contest(contest_id: str, audience: Audience) -> ContestView:
+    if (found := _present().get(contest_id)) and _is_there_for(found, audience):
+        return found
+    raise NotFoundError(f"There is no contest {contest_id!r}.")
+
+
+@remembered(EventKind.CONTEST, EventKind.STATE, EventKind.TEAM, EventKind.HISTORY)
+def contest_with_key(key: int) -> ContestView:
+    """Also one that is deleted, since the event log still speaks of it."""
+    return _contests(Contest.id == key)[0]
+
+
+@remembered(EventKind.CONTEST, EventKind.STATE, EventKind.TEAM, EventKind.HISTORY)
+def _present() -> dict[str, ContestView]:
+    return {it.id: it for it in _contests(~Contest.is_absent)}
+
+
+def _contests(condition: ColumnElement[bool]) -> list[ContestView]:
     rows = db.session.execute(
-        select(Contest.__table__, takes_part.label("takes_part"))
-        .where(*conditions)
-        .order_by(Contest.id.desc())
+        select(Contest.__table__).where(condition).order_by(Contest.id.desc())
     )
     return [
         ContestView(
@@ -86,19 +100,18 @@ def _contests(audience: Audience, *conditions: ColumnElement[bool]) -> list[Cont
             problemset=row.problemset,
         )
         for row in rows
-        if not row.options.private or audience.is_jury or row.takes_part
     ]
 
 
-def get_contest(contest_id: str, audience: Audience) -> ContestView:
-    if found := list_contests(audience, Contest.external_id == contest_id):
-        return found[0]
-    raise NotFoundError(f"There is no contest {contest_id!r}.")
+def _is_there_for(contest: ContestView, audience: Audience) -> bool:
+    is_open = not contest.options.private or audience.is_jury
+    return is_open or _takes_part(contest.key, audience.team_id or 0)
 
 
-def contest_with_key(key: int) -> ContestView:
-    """Also one that is deleted, since the event log still speaks of it."""
-    return _contests(JURY, Contest.id == key)[0]
+@remembered(EventKind.TEAM)
+def _takes_part(contest_key: int, team_key: int) -> bool:
+    found = select(Participation.id).filter_by(contest_id=contest_key, team_id=team_key)
+    return db.session.scalar(found) is not None
 
 
 def list_languages(contest: ContestView) -> list[LanguageView]:

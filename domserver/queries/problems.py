@@ -14,6 +14,8 @@ from domserver.queries.visibility import sees_problems, sees_statements
 from domserver.scoring.rules import Rules, Worth, rules_for
 from domserver.storage.base import db
 from domserver.storage.blobs import BlobStore
+from domserver.storage.memory import remembered
+from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
 from domserver.storage.store import current_store
 from judgehost.contract.grading import subtask_maxima
@@ -43,11 +45,15 @@ class ProblemView:
 def list_problems(contest: ContestView, audience: Audience) -> list[ProblemView]:
     if not sees_problems(contest, audience):
         return []
-    is_readable = sees_statements(contest, audience)
+    return list(_problems(contest.key, sees_statements(contest, audience)))
+
+
+@remembered(EventKind.PROBLEM, EventKind.CONTEST)
+def _problems(contest_key: int, is_readable: bool) -> list[ProblemView]:
     rows = db.session.execute(
         select(ContestProblem.__table__, ProblemVersion.manifest)
         .join(ProblemVersion, ProblemVersion.id == ContestProblem.version_id)
-        .where(ContestProblem.contest_id == contest.key)
+        .where(ContestProblem.contest_id == contest_key)
         .order_by(ContestProblem.ordinal)
     )
     return [

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, func, insert, select, text
 
 from domserver.storage.base import db
+from domserver.storage.memory import look_again
 from domserver.storage.models.log import Event, EventKind
 
 CHANNEL = "juryroom_events"
@@ -44,4 +45,5 @@ def last_id() -> int:
 
 def read_after(event_id: int, limit: int = 1000) -> list[tuple[int, Change]]:
     rows = db.session.connection().execute(_AFTER, {"after": event_id, "limit": limit})
+    look_again()
     return [(row[0], Change(*row[1:])) for row in rows]

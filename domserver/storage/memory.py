@@ -13,7 +13,6 @@ from flask import current_app, g
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from domserver.storage import events
 from domserver.storage.base import db
 from domserver.storage.models.log import EventKind
 
@@ -27,8 +26,8 @@ FRESH_S = 0.002
 
 class Memory:
     def __init__(self) -> None:
-        self.position = -1
-        self.latest: dict[str, int] = {}  # of each kind, the last event since the first look
+        self.position = 0
+        self.latest: dict[str, int] = {}  # of each kind, the last event, from the first look on
         self.entries: dict[object, tuple[int, dict[Hashable, Any]]] = {}
         self._lock = threading.Lock()
         self._began = 0.0
@@ -52,12 +51,10 @@ class Memory:
             self._connection.close()
 
     def _read(self) -> None:
-        if self.position < 0:
-            self.position = events.last_id()
-            return
         connection, self._connection = self._connection or db.engine.connect(), None
+        query = _NEWS % self.position if self._began else _LAST
         try:
-            found = connection.exec_driver_sql(_NEWS % self.position).all()
+            found = connection.exec_driver_sql(query).all()
         except BaseException:
             connection.close()
             raise
@@ -68,6 +65,7 @@ class Memory:
 
 
 _NEWS = "SELECT kind, max(id) FROM events WHERE id > %d GROUP BY kind"
+_LAST = "SELECT kind, id FROM events ORDER BY id DESC LIMIT 1"
 
 
 def current_memory() -> Memory:
@@ -82,7 +80,7 @@ def current_memory() -> Memory:
 
 
 def look_again() -> None:
-    """After a write, so that its author sees it."""
+    """After a write or after reading the log, so that nothing older is recalled."""
     g.pop("memory_expires", None)
 
 

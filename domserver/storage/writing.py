@@ -139,6 +139,7 @@ class SqliteWriter(Writer):
     def __init__(self, engine: Engine, offload: Offload) -> None:
         super().__init__(engine)
         self._offload = offload
+        self._lock_file = Path(f"{engine.url.database}.lock")
         self._turn = threading.Lock()
         self._queued: list[_Queued] = []
 
@@ -185,7 +186,7 @@ class SqliteWriter(Writer):
         SQLite's own lock would make the event loop poll, and before 3.51.3 it lets a
         checkpoint race with another connection's write.
         """
-        with Path(f"{self.engine.url.database}.lock").open("a") as file:
+        with self._lock_file.open("ab", buffering=0) as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:

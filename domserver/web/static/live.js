@@ -8,6 +8,7 @@ const liveParts = () => document.querySelectorAll("[data-live]");
 const sent = new WeakMap([...liveParts()].map((part) => [part, part.innerHTML]));
 let wanted = null; // "all", or only "results"
 let running = false;
+let gapMs = MIN_GAP_MS;
 let wake = () => {};
 
 // Longer with each try, and at random, so that a restarted server is not met by all at once.
@@ -21,7 +22,10 @@ export function showReachable(isReachable) {
 export const refresh = () => keepRefreshing("all");
 
 // The server may then leave out the parts that results do not change.
-export const refreshResults = () => keepRefreshing(wanted ?? "results");
+export function refreshResults(pauseMs) {
+  gapMs = Math.max(MIN_GAP_MS, pauseMs);
+  keepRefreshing(wanted ?? "results");
+}
 
 async function keepRefreshing(what) {
   wanted = what;
@@ -42,7 +46,7 @@ async function keepRefreshing(what) {
     showReachable(!failures);
     await new Promise((resolve) => {
       wake = resolve;
-      setTimeout(resolve, hurried ? 0 : failures ? backoffMs(failures) : MIN_GAP_MS);
+      setTimeout(resolve, hurried ? 0 : failures ? backoffMs(failures) : gapMs);
     });
   }
   running = false;

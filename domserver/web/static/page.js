@@ -38,11 +38,11 @@ function showStatus({ id, status, summary, tests_done: done, tests_total: total 
 
 if (document.querySelector("[data-live]")) {
   const { contest, socket } = document.body.dataset;
-  const showsOthers = document.querySelector("[data-live~=results]");
+  const results = Boolean(document.querySelector("[data-live~=results]"));
   const status = Boolean(document.querySelector("[data-follows]"));
   listen(
     socket,
-    { contest, status },
+    { contest, status, results },
     {
       connect() {
         document.body.toggleAttribute("data-connected", true);
@@ -57,7 +57,7 @@ if (document.querySelector("[data-live]")) {
       contest: refresh,
       judging: refresh,
       changed: refresh,
-      results: () => showsOthers && refreshResults(),
+      results: ({ pause_ms: pauseMs }) => refreshResults(pauseMs),
       status: showStatus,
       notice(message) {
         notify({ ...message, stays: true });
