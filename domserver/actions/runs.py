@@ -5,11 +5,11 @@ from typing import Any
 import msgspec
 from sqlalchemy import insert
 
-from domserver.actions.publishing import new_judgement
+from domserver.actions.publishing import Stored, new_judgement
 from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ProblemVersion
 from domserver.storage.models.queue import Job
-from domserver.storage.models.submissions import Judgement, Run
+from domserver.storage.models.submissions import Run
 from domserver.storage.store import current_store
 from domserver.storage.writing import Transaction
 from judgehost.contract.grading import IncompleteResultsError
@@ -56,7 +56,7 @@ def _shown_results(tx: Transaction, job: Job, judged: Judged) -> list[TestResult
     return [plan.for_team(it) for it in judged.tests]
 
 
-def _store(tx: Transaction, job: Job, verdict: Verdict, **outcome: Any) -> Judgement:
+def _store(tx: Transaction, job: Job, verdict: Verdict, **outcome: Any) -> Stored:
     judgement = new_judgement(
         tx,
         submission_id=job.submission_id,

@@ -11,7 +11,6 @@ from domserver.queries.submissions import own_cells
 from domserver.queries.visibility import is_frozen_for
 from domserver.storage.base import db
 from domserver.storage.models.archive import ArchiveEntry
-from domserver.storage.models.contests import Contest
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
 from domserver.storage.models.submissions import Judgement, Mode, Submission
 from domserver.storage.models.teams import Participation

@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from flask import current_app, g
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import OperationalError
 
 from domserver.storage.base import db
 from domserver.storage.models.log import EventKind
@@ -42,7 +42,7 @@ class Memory:
             began = time.monotonic()
             try:
                 self._read()
-            except DBAPIError:
+            except OperationalError:
                 self._read()  # on a new connection, in case the database was restarted
             self._began = began
 
@@ -51,13 +51,16 @@ class Memory:
             self._connection.close()
 
     def _read(self) -> None:
+        """On the bare driver, at a fifth of the cost."""
         connection, self._connection = self._connection or db.engine.connect(), None
-        query = _NEWS % self.position if self._began else _LAST
         try:
-            found = connection.exec_driver_sql(query).all()
-        except BaseException:
+            cursor = connection.connection.cursor()
+            cursor.execute(_NEWS % self.position if self._began else _LAST)
+            found = cursor.fetchall()
+        except connection.dialect.loaded_dbapi.Error as error:
+            connection.invalidate()
             connection.close()
-            raise
+            raise OperationalError(None, None, error) from None
         self._connection = connection
         if found:
             self.latest.update(cast(list[tuple[str, int]], found))

@@ -1,6 +1,5 @@
 """Changing what counts: options, teams, problems, and outages."""
 
-from functools import partial
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
@@ -10,7 +9,7 @@ from domserver.actions.contests import set_options
 from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
 from domserver.formats.times import parse_instant, parse_span
-from domserver.options import OPTION_FIELDS, choices_of, description_of, parse_option
+from domserver.options import OPTION_FIELDS, choices_of, description_of
 from domserver.queries.problems import list_problems
 from domserver.queries.teams import adjusted_teams, list_teams
 from domserver.storage.models.teams import TeamStatus
@@ -22,6 +21,7 @@ from domserver.web.context import (
     show_refusals_on,
 )
 from domserver.web.selection import MAX_SUGGESTED_TEAMS
+from domserver.web.setup_forms import given_options
 from judgehost.contract import values
 
 blueprint = Blueprint("adjustments", __name__, url_prefix="/contests/<contest_id>")
@@ -52,12 +52,7 @@ show_refusals_on(blueprint, _page, Access.JURY)
 @blueprint.post("/options")
 @allow(Access.ADMINS)
 def options(contest_id: str) -> ResponseReturnValue:
-    given = {
-        name: form_field(name, partial(parse_option, name))
-        for name, field in OPTION_FIELDS.items()
-        if request.form.get(name) or (name in request.form and field.default is None)
-    }
-    set_options(requested_contest().key, given)
+    set_options(requested_contest().key, given_options())
     return _done("The options are saved.")
 
 

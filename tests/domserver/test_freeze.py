@@ -236,7 +236,9 @@ def test_a_hidden_scoreboard_hides_all_that_other_teams_do(new_site, fixed_token
     socket = listen(site, site.browser("team2"))
     site.submit("team1", verdict="AC")
     site.call(site.hub.follow_log)
-    assert [everything_shown(site, user) for user in (None, "team2")] == before
+    for user, expected in zip((None, "team2"), before, strict=True):
+        for address, seen in everything_shown(site, user).items():
+            assert seen == expected[address], address
     assert socket.get_received() == []
     assert site.verdicts("team1") == {"1": "AC"}
     assert site.ranking("jury")[0] == (1, "1")
