@@ -232,6 +232,7 @@ def test_a_hidden_scoreboard_hides_all_that_other_teams_do(new_site, fixed_token
     site = new_site()
     site.load(site.package(hide_scoreboard=True))
     site.call(site.hub.follow_log)
+    site.api("event-feed")  # a feed's very first reader gets other tokens than later ones
     before = [everything_shown(site, user) for user in (None, "team2")]
     socket = listen(site, site.browser("team2"))
     site.submit("team1", verdict="AC")
