@@ -32,7 +32,7 @@ POLLS, IDLE_HOSTS = 1000, 125
 PROBLEMS = "abcdefghijkl"
 # The first is ahead of all the others, and no host offers it.
 LANGUAGES = ("java", "c", "cpp")
-_OFFERS = {"any job": LANGUAGES, "behind a third that no host takes": LANGUAGES[1:]}
+_OFFERS = {"any job": LANGUAGES, "behind jobs that no host takes": LANGUAGES[1:]}
 
 
 def long_queue(session: Session) -> None:
