@@ -8,12 +8,25 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 import click
 
-from contrib.bench import checker, footprint, latency, packages, standings, steadiness, verify
+from contrib.bench import (
+    checker,
+    feed,
+    footprint,
+    latency,
+    load,
+    logins,
+    packages,
+    queueing,
+    similarity,
+    similarity_scale,
+    standings,
+    steadiness,
+    verify,
+)
 from contrib.bench.session import Session
 from tests.sandboxes import link_own_cgroups
 
@@ -28,10 +41,17 @@ BENCHMARKS: dict[str, Callable[[Session], None]] = {
     "memory": footprint.daemon_memory,
     "steadiness": steadiness.near_the_limit,
     "standings": standings.growing_contest,
+    "load": load.big_contest,
+    "logins": logins.hall_logs_in,
+    "feed": feed.long_answers,
+    "queue": queueing.long_queue,
+    "faults": queueing.many_faults,
+    "conplag": similarity.conplag,
+    "ir-plag": similarity.ir_plag,
+    "disguises": similarity.disguised,
+    "similarity-scale": similarity_scale.many_submissions,
+    "similarity-live": similarity_scale.during_a_contest,
 }
-for file in sorted(Path(__file__).parent.glob("[a-z]*.py")):
-    if "MORE_BENCHMARKS" in file.read_text():
-        BENCHMARKS |= import_module(f"contrib.bench.{file.stem}").MORE_BENCHMARKS
 
 
 @click.command()

@@ -15,27 +15,27 @@ _ENVIRONMENTS = Path("~/.cache/juryroom-bench").expanduser()
 
 
 def dmoj_driver(*arguments: object) -> list[str]:
-    python = _environment(DMOJ) / "bin/python"
+    python = environment(DMOJ) / "bin/python"
     return [
         str(it) for it in (python, "-I", Path(__file__).with_name("dmoj_driver.py"), *arguments)
     ]
 
 
 def kattis_validator() -> Path:
-    return next(_environment(PROBLEMTOOLS).rglob("support/default_validator"))
+    return next(environment(PROBLEMTOOLS).rglob("support/default_validator"))
 
 
 def verifyproblem() -> Path:
-    return _environment(PROBLEMTOOLS) / "bin/verifyproblem"
+    return environment(PROBLEMTOOLS) / "bin/verifyproblem"
 
 
-def _environment(requirement: str) -> Path:
+def environment(requirement: str) -> Path:
     folder = _ENVIRONMENTS / requirement.partition("=")[0]
     installed = folder / requirement
     if not installed.exists():
-        python = shutil.which("python3.11")
+        python = shutil.which("python3.11")  # DMOJ builds on no later one
         if not python:
-            raise click.ClickException("DMOJ builds only on Python 3.11. Put python3.11 on PATH.")
+            raise click.ClickException("The peers need python3.11 on PATH.")
         subprocess.run([python, "-m", "venv", folder], check=True)
         pip = [str(folder / "bin/pip"), "install", "--quiet", "--disable-pip-version-check"]
         subprocess.run([*pip, requirement], check=True)

@@ -35,7 +35,7 @@ def found(session: Session, pattern: str) -> list[Path]:
 
 
 def copydetect_command(folder: Path, run: int) -> list[str]:
-    python = peers._environment(COPYDETECT) / "bin/python"
+    python = peers.environment(COPYDETECT) / "bin/python"
     driver = Path(__file__).with_name("similarity_copydetect.py")
     return [str(it) for it in (python, "-I", driver, folder, run)]
 

@@ -1,6 +1,5 @@
 """Changing what counts: options, teams, problems, and outages."""
 
-
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
