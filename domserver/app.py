@@ -1,7 +1,6 @@
 """The application factory."""
 
 import errno
-import sqlite3
 
 from flask import Flask, Response, request
 from sqlalchemy.exc import OperationalError
@@ -25,7 +24,7 @@ _PAGE_POLICY = (
     "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
-_OUTAGES = (OperationalError, sqlite3.OperationalError, PoolTimeoutError, CannotRunError, OSError)
+_OUTAGES = (OperationalError, PoolTimeoutError, CannotRunError, OSError)
 _DISK_FULL = {errno.ENOSPC, errno.EDQUOT, "SQLITE_FULL", "53100"}  # the last is PostgreSQL's
 
 

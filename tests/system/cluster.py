@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import boto3
-import pytest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -21,9 +20,9 @@ KEYS = {"s3_access_key": "juryroom", "s3_secret_key": "a-secret"}
 
 def program(name):
     places = os.pathsep.join([os.environ["PATH"], "/usr/sbin", f"{sys.prefix}/seaweedfs/bin"])
-    return shutil.which(name, path=places) or pytest.skip(
-        f"{name} is not installed; `make test-full` installs it"
-    )
+    found = shutil.which(name, path=places)
+    assert found, f"{name} is not installed; `make test-full` installs it"
+    return found
 
 
 def replaced(text, replacements):

@@ -14,6 +14,7 @@ from tests.system.processes import free_port
 PROGRAMS = Path(sys.executable).parent
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["domserver", "judgehost"])
 def test_systemd_accepts_the_unit_and_the_command_its_arguments(name, tmp_path):
     text = replaced(
@@ -29,6 +30,7 @@ def test_systemd_accepts_the_unit_and_the_command_its_arguments(name, tmp_path):
     assert subprocess.run([*command, "--help"], capture_output=True).returncode == 0
 
 
+@pytest.mark.full
 def test_nginx_accepts_its_configuration(tmp_path):
     command = nginx_command(tmp_path, free_port(), ["127.0.0.1:8080"])
     tested = subprocess.run([*command, "-t"], capture_output=True, text=True)
