@@ -162,7 +162,7 @@ def test_access_names_every_property_and_every_file_can_be_had(new_site):
     for root, user, strict in product(("/api", "/api/2026-01"), (None, "team1", "admin"), "01"):
         access = get(site, f"{root}/contests/c/access?strict={strict}", user).json
         named = {it["type"]: set(it["properties"]) for it in access["endpoints"]}
-        assert ("runs" in named, "email" in named["persons"]) == (user == "admin",) * 2
+        assert ("runs" in named, "persons" in named) == (user == "admin",) * 2
         assert ("team_submit" in access["capabilities"]) == (user == "team1")
         assert ("shortname" in named["contest"]) == ((root, strict) == ("/api", "0"))
         feed = get(site, f"{root}/contests/c/event-feed?strict={strict}", user).text

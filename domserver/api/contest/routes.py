@@ -24,7 +24,7 @@ from domserver.storage.models.accounts import Role
 blueprint = Blueprint("contest_api", __name__)
 
 _COLLECTION = f"/contests/<contest_id>/<any({', '.join(map(repr, (*SMALL, *LARGE)))}):kind>"
-_FOR_THE_JURY = {"judgements": ("max_run_time",), "persons": ("email", "sex")}
+_FOR_THE_JURY = {"judgements": ("max_run_time",)}
 
 
 @blueprint.after_app_request
@@ -72,7 +72,7 @@ def state(contest_id: str) -> Response:
 def access(contest_id: str) -> Response:
     contest, dialect = get_contest(contest_id, audience()), requested_dialect()
     withheld = {} if audience().is_jury else _FOR_THE_JURY
-    hidden = set() if audience().is_jury else {"runs"}
+    hidden = set() if audience().is_jury else {"runs", "persons"}
     if not audience().account_id:
         hidden.add("accounts")
     if not visibility.sees_standings(contest, audience()):
