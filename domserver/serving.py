@@ -9,6 +9,7 @@ import gc
 import io
 import os
 import resource
+import select
 import socket
 import sys
 import time
@@ -28,6 +29,8 @@ from judgehost.contract.logs import start_logging
 # Longer than the time between a browser's heartbeats on its websocket.
 IDLE_CONNECTION_S = 75
 GRACE_S = 10
+BRIEF_WAIT_MS = 1
+OFFLOAD_THREADS = 8  # each keeps the 19 MiB that hashing a password takes
 MAX_CONNECTIONS = 20_000
 
 
@@ -94,6 +97,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
         from domserver.app import create_app
 
+        tpool.set_num_threads(OFFLOAD_THREADS)
         try:
             app = create_app(
                 self._settings, Runtime(tpool.execute, "eventlet", has_event_loop=True)
@@ -115,6 +119,7 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
         import eventlet
 
         eventlet.monkey_patch()
+        _wait_briefly_for_postgresql()
         self._eventlet = eventlet
         self._requests_under_way = 0
         _raise_open_file_limit()
@@ -195,6 +200,24 @@ class EventletWorker(AsyncWorker):  # type: ignore[misc]
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.settimeout(IDLE_CONNECTION_S)
             pool.spawn_n(self.handle, green, client, address)
+
+
+def _wait_briefly_for_postgresql() -> None:
+    """Most answers come at once. To yield for each would hold locks while other requests run."""
+    from eventlet import hubs, patcher
+    from psycopg2 import extensions
+
+    new_poll = patcher.original("select").poll
+
+    def wait(connection: Any) -> None:
+        while (state := connection.poll()) != extensions.POLL_OK:
+            reads = state == extensions.POLL_READ
+            poll = new_poll()
+            poll.register(connection, select.POLLIN if reads else select.POLLOUT)
+            if not poll.poll(BRIEF_WAIT_MS):
+                hubs.trampoline(connection.fileno(), read=reads, write=not reads)
+
+    extensions.set_wait_callback(wait)
 
 
 def _is_connected(connection: Any) -> bool:

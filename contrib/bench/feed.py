@@ -109,6 +109,3 @@ def _memory_kib(master: int) -> int:
     [worker] = Path(f"/proc/{master}/task/{master}/children").read_text().split()[:1]
     status = Path(f"/proc/{worker}/status").read_text()
     return int(status.partition("VmRSS:")[2].split()[0])
-
-
-MORE_BENCHMARKS = {"feed": long_answers}

@@ -107,6 +107,3 @@ def hall_logs_in(session: Session) -> None:
     slow = times[int(0.99 * len(times))]
     figure = f"{1000 * slow:.0f} ms (median {1000 * times[len(times) // 2]:.0f} ms)"
     session.report("99% of other requests", figure, "250 ms", slow <= TARGET_S)
-
-
-MORE_BENCHMARKS = {"logins": hall_logs_in}

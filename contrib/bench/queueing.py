@@ -142,6 +142,3 @@ def _queue_of(folder: Path, url: str, jobs: int) -> Iterator[_Host]:
             finally:
                 stop.set()
         polling.result()
-
-
-MORE_BENCHMARKS = {"queue": long_queue, "faults": many_faults}

@@ -189,6 +189,3 @@ def disguised(session: Session) -> None:
                 f"median {np.median(copies):.2f} against {np.median(others):.2f}"
             )
             session.report(f"{language}, {label}", figure)
-
-
-MORE_BENCHMARKS = {"conplag": conplag, "ir-plag": ir_plag, "disguises": disguised}

@@ -155,6 +155,3 @@ def during_a_contest(session: Session) -> None:
         quiet, busy = (1000 * np.quantile(it, share) for it in (before + after, during))
         figure = f"{quiet:.1f} ms without, {busy:.1f} ms with, {busy / quiet:.2f} times"
         session.report(f"a submission and a page, {name}", figure, "1.5", busy <= 1.5 * quiet)
-
-
-MORE_BENCHMARKS = {"similarity-scale": many_submissions, "similarity-live": during_a_contest}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, delete, select
 
 from domserver.actions import action
 from domserver.actions.alerts import clear_alert, raise_alert
@@ -26,14 +26,18 @@ MAX_INTERRUPTIONS = 3  # so that a long job of another lane ends some time
 LEASE = int(messages.LEASE_S * SECOND)
 LEFT_TO_OTHERS = 15 * SECOND
 
+_LEASED = select(Job).filter_by(lease=bindparam("lease"), judgehost_id=bindparam("host"))
+_LOCKED = _LEASED.with_for_update()
+_DELETE = delete(Job).where(Job.id == bindparam("key"))
+
 
 @action
 def report(tx: Transaction, judgehost_id: int, lease: str, outcome: messages.Report) -> None:
-    leased = select(Job).filter_by(lease=lease, judgehost_id=judgehost_id)
-    if isinstance(outcome, messages.Verified) and (unlocked := tx.session.scalar(leased)):
+    given = {"lease": lease, "host": judgehost_id}
+    if isinstance(outcome, messages.Verified) and (unlocked := tx.session.scalar(_LEASED, given)):
         # It may make a new version. Those who do that lock the contest before any job.
         lock_contest(tx, _problem_of(tx, unlocked).contest_id)
-    job = tx.session.scalar(leased.with_for_update())
+    job = tx.session.scalar(_LOCKED, given)
     if job is None:
         raise ConflictError("The lease is lost, or was reported on already.")
     match outcome:
@@ -139,7 +143,8 @@ def _leave_to_others(tx: Transaction, job: Job) -> None:
 def _finish(tx: Transaction, job: Job) -> None:
     if job.failed_tries and job.submission_id:
         clear_alert(tx, _retry_cause(job))
-    tx.session.delete(job)
+    tx.session.expunge(job)
+    tx.connection.execute(_DELETE, {"key": job.id})
 
 
 def _problem_of(tx: Transaction, job: Job) -> ContestProblem:

@@ -59,6 +59,8 @@ class Board:
             self.teams = {team.key: team for team in listed}
             self._ranking_of = {team.key: 0 if group_id else team.ranking for team in listed}
             self.rankings = self._build_rankings()
+            if len(self.teams) > _PACE:
+                gc.freeze()  # or each full collection would stall the server for half a second
 
     def is_current(self, contest: ContestView) -> bool:
         """The start and the thaw follow the clock, whether or not their event has come."""

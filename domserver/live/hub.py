@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import cast
 
@@ -18,6 +19,7 @@ from domserver.live.scoreboards import Scoreboards
 from domserver.live.timers import Timers
 from domserver.runtime import Runtime
 from domserver.storage import events, notifications
+from domserver.storage.base import release_connection
 from domserver.storage.models.log import EventKind
 from domserver.storage.store import current_store
 from domserver.storage.writing import PostgresWriter
@@ -31,6 +33,8 @@ TASK_POLL_S = 1.0
 PROGRESS_S = 1.0
 # Lets a woken judgehost have its work before the pushes take the processor.
 HEAD_START_S = 0.015
+REST_FACTOR = 15
+MAX_REST_S = 0.1
 
 
 class Hub:
@@ -45,13 +49,15 @@ class Hub:
         self.progress.listeners.append(self._pushes.statuses.progress)
         self.tasks = TaskLauncher(app.extensions["settings"], runtime.has_event_loop)
         self._stopping = threading.Event()
+        self._woken = threading.Event()
         with app.app_context():
             self._writer = current_store().writer
             self._position = events.last_id()
 
     def start(self) -> None:
         self.feeds.open()
-        self._repeat(self.follow_log, self._writer.log_grew, LOG_POLL_S)
+        self._repeat(self._wake_judgehosts, self._writer.log_grew, LOG_POLL_S)
+        self._repeat(self._follow_and_rest, self._woken, 2 * LOG_POLL_S)
         self._repeat(Timers().tick, threading.Event(), TICK_S)
         self._repeat(self.progress.tick, threading.Event(), PROGRESS_S)
         self._repeat(self.tasks.tick, self.tasks.wanted, TASK_POLL_S)
@@ -65,9 +71,19 @@ class Hub:
         self.feeds.close()
         self.tasks.close()
 
-    def follow_log(self) -> None:
+    def _wake_judgehosts(self) -> None:
         if self.polls.wake_for_waiting_work():
             self._stopping.wait(HEAD_START_S)
+        self._woken.set()
+
+    def _follow_and_rest(self) -> None:
+        """Under load, events gather meanwhile, and many cost little more than one."""
+        began = time.monotonic()
+        self.follow_log()
+        release_connection()
+        self._stopping.wait(min(REST_FACTOR * (time.monotonic() - began), MAX_REST_S))
+
+    def follow_log(self) -> None:
         while batch := events.read_after(self._position):
             self.feeds.note(batch)
             self.polls.wake_hosts({it.subject for _, it in batch if it.kind is EventKind.JUDGEHOST})

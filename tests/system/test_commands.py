@@ -55,7 +55,7 @@ def test_accounts_and_judgehosts(installation):
     password = installation.run("accounts", "add", "chief", "--role", "admin").strip()
     installation.serve()
     assert installation.http.get("/api/contests", auth=("chief", password)).is_success
-    assert "exists" in installation.run("accounts", "add", "Chief", "--role", "jury", status=1)
+    assert "is taken" in installation.run("accounts", "add", "Chief", "--role", "jury", status=1)
     token = installation.run("judgehosts", "add", "one").removesuffix("\n")
     assert token.isalnum()
     installation.run("judgehosts", "revoke", "one")
