@@ -32,7 +32,6 @@ def register(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
         audience=audience,
-        endpoints=app.view_functions,
         own_team=own_team,
         count_alerts=count_alerts,
         is_refresh=is_refresh,

@@ -88,6 +88,17 @@ def test_only_a_confirmed_case_penalises_and_all_of_it_can_be_undone(site):
     assert ("admin", "Lifted the penalty on team 2 for similarity case 1") in audit
 
 
+def test_the_results_page_mentions_cases_until_they_are_decided(one_site):
+    site = one_site
+    jury, results = site.browser("jury"), "/contests/c/jury/results"
+    assert "Suspected copies" not in jury.get(results).text
+    plant(site)
+    mention = f'nobody has decided: 1. <a class="alert-link" href="{PAGE}">'
+    assert mention in jury.get(results).text
+    jury.post(f"{CASE}/decide", decision="dismissed", note="Twins")
+    assert "Suspected copies" not in jury.get(results).text
+
+
 def test_teams_see_none_of_it(one_site):
     site = one_site
     plant(site)
