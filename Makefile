@@ -15,6 +15,12 @@ FULL_TEST_PACKAGES := runsc qemu-system-x86 kmod systemd xz-utils zstd \
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env --set-home env \
 	PYTHONDONTWRITEBYTECODE=1 PLAYWRIGHT_BROWSERS_PATH=$(HOME)/.cache/ms-playwright)
 PYTEST := $(AS_ROOT) $(BIN)/pytest $(if $(AS_ROOT),-p no:cacheprovider)
+# Tests that time real programs get the machine to themselves.
+IN_PROCESS := tests/contract tests/domserver
+define run_tests
+$(PYTEST) -m "$(1)" --numprocesses auto --maxprocesses 4 $(IN_PROCESS)
+$(PYTEST) -m "$(1)" $(addprefix --ignore ,$(IN_PROCESS))
+endef
 
 .PHONY: run install install-isolate install-languages install-dev lint test test-full \
 	test-languages bench
@@ -44,14 +50,14 @@ lint: install-dev
 	$(BIN)/lint-imports
 
 test: lint
-	$(PYTEST) -m "not full and not languages"
+	$(call run_tests,not full and not languages)
 
 test-full: install-dev .venv/clients/installed
 	@contrib/install-packages $(FULL_TEST_PACKAGES)
 	@test -d .venv/guest || tests/guest/unpack-system .venv/guest
 	@$(BIN)/pip install --quiet --editable '.[languages]'
 	@test -x .venv/seaweedfs/bin/weed || $(BIN)/python contrib/install-seaweedfs .venv/seaweedfs
-	$(PYTEST) -m "full and not languages"
+	$(call run_tests,full and not languages)
 
 test-languages: install-dev install-languages
 	$(PYTEST) -m "languages and not full" tests/languages

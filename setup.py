@@ -79,6 +79,7 @@ setup(
             "pypdfium2",
             "pytest",
             "pytest-timeout",
+            "pytest-xdist",
             "ruff",
             "schemathesis",
             "sortedcontainers-stubs",

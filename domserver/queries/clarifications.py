@@ -139,7 +139,7 @@ def recipients_of(contest: ContestView, ids: Collection[str]) -> dict[str, int |
         .outerjoin(Participation, Participation.id == party)
         .where(Clarification.contest_id == contest.key, Clarification.external_id.in_(ids))
     )
-    return dict(db.session.execute(query).tuples().all())
+    return dict(db.session.execute(query).all())
 
 
 def canned_answers(contest: ContestView) -> tuple[str, ...]:

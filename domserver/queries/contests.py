@@ -18,7 +18,7 @@ from domserver.storage.models.log import EventKind
 from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.submissions import Mode, Submission
 from domserver.storage.models.teams import Participation
-from domserver.storage.unfinished import unfinished_work
+from domserver.storage.unfinished import NOT_OVER, unfinished_work
 from judgehost.contract.languages import Language, all_languages
 from judgehost.contract.problem import OUTPUT_LANGUAGE, File
 
@@ -148,5 +148,7 @@ def count_submitted(contest: ContestView) -> int:
 
 
 def what_blocks_finalizing(contest: ContestView) -> list[str]:
-    """For the jury."""
+    """For the jury. While the contest runs, its pages are spared a look at every submission."""
+    if not contest.state.ended:
+        return [NOT_OVER]
     return unfinished_work(db.session, contest.key, contest.schedule, clock.now())

@@ -130,7 +130,7 @@ def count_held(contest: ContestView) -> int:
 
 
 def outdated_judgements(contest: ContestView) -> str | None:
-    return outdated_work(db.session, contest.key, contest.schedule)
+    return outdated_work(db.session, contest.key, contest.schedule) if contest.state.ended else None
 
 
 def latest_judgements(submission_keys: Collection[int]) -> dict[int, JudgementView]:

@@ -16,6 +16,7 @@ from domserver.storage.models.teams import Participation
 from domserver.storage.selection import IS_OUTDATED
 from judgehost.contract.verdicts import Verdict
 
+NOT_OVER = "Not every team's time is over."
 _NAMED = 5
 _Other = aliased(Judgement)
 
@@ -43,7 +44,7 @@ def unfinished_work(
     session: Session | scoped_session[Any], contest_id: int, schedule: Schedule, now: int
 ) -> list[str]:
     """What stands in the way of finalizing, in words."""
-    blockers = [] if schedule.state(now).ended else ["Not every team's time is over."]
+    blockers = [] if schedule.state(now).ended else [NOT_OVER]
     is_held = Submission.id.in_(select(_Other.submission_id).where(_Other.is_held))
     is_queued = Submission.id.in_(
         select(Job.submission_id).where(
@@ -53,12 +54,16 @@ def unfinished_work(
     is_unjudged = (Judgement.id.is_(None) & ~is_held) | (
         is_queued & Judgement.override_reason.is_(None)
     )
-    for title, condition in (
-        ("Not yet judged", is_unjudged),
-        ("Not yet verified", is_held),
-        ("With a judging error", (Judgement.verdict == Verdict.JE) & ~is_queued & ~is_held),
+    has_failed = (Judgement.verdict == Verdict.JE) & ~is_queued & ~is_held
+    found = session.execute(
+        _counted(contest_id, schedule)
+        .add_columns(is_unjudged, is_held, has_failed)
+        .where(is_unjudged | is_held | has_failed)
+    ).all()
+    for column, title in enumerate(
+        ("Not yet judged", "Not yet verified", "With a judging error"), 1
     ):
-        if numbers := session.scalars(_counted(contest_id, schedule).where(condition)).all():
+        if numbers := [row[0] for row in found if row[column]]:
             blockers.append(_listed(title, "submission", numbers))
     still_open = select(Rejudging.id).filter_by(contest_id=contest_id, state=RejudgingState.OPEN)
     if keys := session.scalars(still_open.order_by(Rejudging.id)).all():

@@ -9,10 +9,11 @@ from domserver.auth.guards import Access, allow, audience
 from domserver.errors import NotFoundError
 from domserver.formats.sources import zip_sources
 from domserver.queries.contests import get_contest
+from domserver.queries.judged import source_files
 from domserver.queries.problem_files import get_problemset
 from domserver.queries.problems import get_problem
 from domserver.queries.statements import problem_file
-from domserver.queries.submission_details import get_details
+from domserver.queries.submissions import list_submissions
 from judgehost.contract.messages import SourceFile
 
 blueprint = Blueprint("contest_files", __name__)
@@ -51,7 +52,10 @@ def problemset(contest_id: str) -> Response:
 
 
 def _sources(contest_id: str, item_id: str) -> list[SourceFile]:
-    return get_details(get_contest(contest_id, audience()), audience(), submission_id=item_id).files
+    contest = get_contest(contest_id, audience())
+    for found in list_submissions(contest, audience(), only_open=True, submission_id=item_id):
+        return source_files(found.key)
+    raise NotFoundError("You have no such submission to see.")
 
 
 def _download(blob: Path, name: str) -> Response:
