@@ -13,7 +13,7 @@ from domserver.scoring.attempts import Cell
 from domserver.scoring.standings import Row
 
 # With the full-width forms, which some locales take for the same.
-_FORMULA = re.compile('(^|[;,] ?)(?=[=+@"\\-\uff1d\uff0b\uff0d\uff20])')
+_FORMULA = re.compile('^(?=")|(^|[;,] ?)(?="*[=+@\\-\uff1d\uff0b\uff0d\uff20])')
 
 
 class Result(NamedTuple):

@@ -52,7 +52,7 @@ class Memory:
 
     def _read(self) -> None:
         """On the bare driver, at a fifth of the cost."""
-        connection, self._connection = self._connection or db.engine.connect(), None
+        connection, self._connection = self._connection or _connect(), None
         try:
             cursor = connection.connection.cursor()
             cursor.execute(_NEWS % self.position if self._began else _LAST)
@@ -65,6 +65,12 @@ class Memory:
         if found:
             self.latest.update(cast(list[tuple[str, int]], found))
             self.position = max(self.latest.values())
+
+
+def _connect() -> Connection:
+    connection = db.engine.connect()
+    connection.detach()  # so that the pool keeps its size
+    return connection
 
 
 _NEWS = "SELECT kind, max(id) FROM events WHERE id > %d GROUP BY kind"

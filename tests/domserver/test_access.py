@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from domserver.actions.accounts import set_password
+from domserver.actions.accounts import add_account, set_password
 from domserver.auth import throttle
 from domserver.auth.guards import Access, access_of
 from domserver.auth.hashing import hash_password
@@ -13,7 +13,7 @@ from tests.domserver.routes import all_routes
 from tests.domserver.site import judged
 from tests.packages import password_of
 
-ROLES = {None: None, "team1": Role.TEAM, "jury": Role.JURY, "admin": Role.ADMIN}
+ROLES = {None: None, "team1": Role.TEAM} | {it.value: it for it in Role if it is not Role.TEAM}
 
 
 @pytest.fixture
@@ -24,10 +24,24 @@ def pauses(monkeypatch):
 
 
 @pytest.mark.parametrize("user", ROLES)
-def test_every_route_names_its_audience_and_keeps_others_out(site, user):
+def test_every_route_names_its_audience_and_keeps_others_out(one_site, user):
+    walk_as(one_site, user)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("user", [None, "team1", "admin"])
+def test_every_route_works_on_postgresql(new_site, postgres, user):
+    site = new_site(database_url=postgres.new_database())
+    site.load()
+    walk_as(site, user)
+
+
+def walk_as(site, user):
+    if ROLES[user] in (Role.BALLOONS, Role.PRINTING, Role.READER):
+        site.call(add_account, user, ROLES[user], hash_password(password_of(user)))
     site.submit("team1", verdict="WA")
     site.submit("team2", verdict="AC")
-    browser = site.browser(user)
+    browser = site.browser(None if user == "reader" else user)
     auth = user and (user, password_of(user))
     for endpoint, method, address in all_routes(site.app):
         access = access_of(site.app, endpoint)
@@ -37,10 +51,11 @@ def test_every_route_names_its_audience_and_keeps_others_out(site, user):
         elif endpoint != "accounts.logout":
             response = browser.post(address)
         assert response.status_code < 500, address
-        if ROLES[user] not in access.value:
+        role = None if user == "reader" and not address.startswith("/api") else ROLES[user]
+        if role not in access.value:
             to_login = (response.location or "").startswith("/login")
             assert to_login or response.status_code in (401, 403), address
-        if not user or user == "team1":
+        if role not in Access.READERS.value:
             assert b"50505" not in response.data, address
 
 

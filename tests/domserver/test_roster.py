@@ -231,6 +231,7 @@ def test_lists_take_no_more_queries_with_more_rows(one_site):
 
     def queries():
         seen = []
+        admin.get(TEAMS)  # which reads what is then remembered
         event.listen(Engine, "before_cursor_execute", note := lambda *args: seen.append(args[2]))
         assert {admin.get(page).status_code for page in pages} == {200}
         event.remove(Engine, "before_cursor_execute", note)
