@@ -1,7 +1,7 @@
 """How much a team learns beyond the verdict. No other module decides this."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from domserver.options import Options
@@ -9,11 +9,18 @@ from judgehost.contract.messages import SourceFile
 from judgehost.contract.problem import Problem
 from judgehost.contract.runs import has_hidden_code
 
-_MAX_LINES_BESIDE_SECRETS = 20
-# With these a program has the compiler read a file, and can then make an error of its content.
-_READS_FILES = re.compile(
-    rb"embed|incbin|\.include|include(_str|_bytes|!)|staticRead|slurp|import\s*\(|TemplateHaskell"
-)
+_WITHHELD = "[The compiler's own words are left out: they could quote the jury's code.]"
+_NO_ERROR = re.compile(r"(?i)\b(warning|note|hint)\b[^:]{0,20}:|included from|required from")
+# All that is said of an error beside secret code. The first whose pattern fits is taken.
+_FAULTS = {
+    "undefined reference": "a function that is called is defined nowhere",
+    "multiple definition|redefinition|already defined": "something is defined twice",
+    "No such file": "an included file does not exist",
+    "not declared|undeclared|cannot find|undefined|unknown type|not name a type": "unknown name",
+    "no matching|too (few|many) arguments|cannot be applied": "the arguments do not fit",
+    "conflicting types|conversion|cannot convert|incompatible|mismatched": "the types do not fit",
+    "expected|[Ss]yntax": "syntax error",
+}
 
 
 class Feedback(NamedTuple):
@@ -50,24 +57,33 @@ def may_show_output(problem: Problem, language: str) -> bool:
 def own_compile_output(
     output: str, problem: Problem, language: str, files: Sequence[SourceFile]
 ) -> str:
-    """A compiler quotes the lines that it complains of, and the jury's may be secret."""
+    """Beside secret code, only the first error's line and kind, in words of our own.
+
+    No filter makes the compiler's text safe: a program can have it say any macro, name or file.
+    """
     included = problem.included_for(language)
-    if not included or not has_hidden_code(problem, language):
+    if not output or not included or not has_hidden_code(problem, language):
         return output
     replaced = {file.name for file in included.files}
-    names = [re.escape(file.name) for file in files if file.name not in replaced]
-    if included.submission_stem:
-        names.append(rf"{re.escape(included.submission_stem)}\.[\w+]+")
-    place = re.compile(rf"(?:\./)?({'|'.join(names) or '(?!)'}):")
-    own = [
-        (line, found[1])
-        for line in output.splitlines()
-        if (found := place.match(line)) and found[1] not in replaced
-    ]
-    sources = re.sub(rb"\\\s*\n", b"", b"\n".join(file.content for file in files))
-    if _READS_FILES.search(sources):
-        own = []
-    lines = [line for line, _ in own[:_MAX_LINES_BESIDE_SECRETS]]
-    if len(lines) < len(output.splitlines()):
-        lines.append("[Messages that could quote the jury's code are left out.]")
-    return "\n".join(lines)
+    own = {re.escape(file.name): file for file in files if file.name not in replaced}
+    if included.submission_stem and len(files) == 1:
+        own[rf"{re.escape(included.submission_stem)}\.[\w+]+"] = files[0]
+    errors = [line for line in output.splitlines() if not _NO_ERROR.search(line)]
+    for line in errors:
+        if place := _place_in(line, own):
+            return f"{place}: {_fault_in(line) or 'error'}\n{_WITHHELD}"
+    fault = _fault_in("\n".join(errors))
+    return f"{fault}\n{_WITHHELD}" if fault else _WITHHELD
+
+
+def _place_in(message: str, files: Mapping[str, SourceFile]) -> str | None:
+    """`files` are by a pattern of their name. With `#line`, a compiler says any number."""
+    for name, file in files.items():
+        found = re.search(rf'(?<![\w.])(?:{name})(?::|\(|", line )([0-9]{{1,9}})', message)
+        if found and int(found[1]) <= file.content.count(b"\n") + 1:
+            return f"{file.name}:{int(found[1])}"
+    return None
+
+
+def _fault_in(message: str) -> str | None:
+    return next((words for it, words in _FAULTS.items() if re.search(it, message)), None)

@@ -102,28 +102,39 @@ def test_the_jurys_code_shows_in_no_run_and_no_failing_test(new_site):
     site.load(site.package(files=files, feedback="failing_test"))
     assert "only on the samples" in post(site, mode="run", custom_input="1").json["message"]
     printed = dict.fromkeys(("output", "error_output", "message"), "the trick")
-    quoted = "./grader.c:1: warning: the trick\n./main.c:2: warning: yours"
+    quoted = "./grader.c:1: warning: the trick\n./main.c:1: note: #pragma message: the trick"
     for mode in ("run", "submit"):
         sent_id = send(site, mode=mode)
         site.host.judge(judging(failed("sample/1", "RTE", **printed), compile_output=quoted))
         seen = f"{status(site, sent_id)}{site.browser('team1').get(f'{PAGE}?shown={sent_id}').text}"
-        assert "Run-Time Error" in seen and "warning: yours" in seen
+        assert "Run-Time Error" in seen and "words are left out" in seen
         assert "the trick" not in seen
 
 
 @pytest.mark.parametrize(
-    ("source", "is_given_out", "shown"),
+    ("output", "shown"),
     [
-        (b"int x", False, ["a.c:1: error: own"]),
-        (b'#em\\\nbed "grader.c"', False, []),
-        (b'asm(".incbin grader.c");', False, []),
-        (b"int x", True, ["a.c:1: error: own", "grader.c:9: note: theirs", "  9 | theirs"]),
+        ("./a.c:2:5: error: expected ; before theirs\na.c:3: error: x", ["a.c:2: syntax error"]),
+        ("a.c:3:1: error: 'their' undeclared; did you mean 'theirs'?", ["a.c:3: unknown name"]),
+        ("a.c:1:9: note: '#pragma message: theirs'\na.c:2:1: error: theirs", ["a.c:2: error"]),
+        ("a.c:1:1: warning: theirs", []),
+        ("a.c:7468656:1: error: after #line", []),
+        ("In file included from a.c:1:\ngrader.c:2: error: theirs\n  2 | theirs", []),
+        (
+            "grader.c:(.text+0x5): undefined reference to `theirs'",
+            ["a function that is called is defined nowhere"],
+        ),
     ],
 )
-def test_compiler_messages_beside_the_jurys_code(source, is_given_out, shown):
+def test_compiler_messages_beside_the_jurys_code(output, shown):
     grader = File("grader.c", Blob.of_bytes(b"theirs"))
     problem = Problem(name="", limits=Limits(1), tests=(), included=(Included("c", (grader,)),))
-    problem = msgspec.structs.replace(problem, attachments=(grader,) * is_given_out)
-    output = "a.c:1: error: own\ngrader.c:9: note: theirs\n  9 | theirs"
-    lines = own_compile_output(output, problem, "c", [SourceFile("a.c", source)]).splitlines()
-    assert [it for it in lines if "left out" not in it] == shown
+    files = [SourceFile("a.c", b"one\ntwo\nthree")]
+    *lines, note = own_compile_output(output, problem, "c", files).splitlines()
+    assert (lines, "left out" in note) == (shown, True)
+    renamed = msgspec.structs.replace(problem.included[0], submission_stem="a")
+    as_a = msgspec.structs.replace(problem, included=(renamed,))
+    said = own_compile_output(output, as_a, "c", [SourceFile("b.cc", files[0].content)])
+    assert said.replace("b.cc", "a.c").splitlines()[:-1] == shown
+    given_out = msgspec.structs.replace(problem, attachments=(grader,))
+    assert own_compile_output(output, given_out, "c", files) == output
