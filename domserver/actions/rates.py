@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Select
 
-from domserver.clock import MINUTE, SECOND
+from domserver.clock import SECOND
 from domserver.errors import TooOftenError
 from domserver.storage.writing import Transaction
 
@@ -19,7 +19,13 @@ def limit_rate(tx: Transaction, times: Select[Any], count: int, period: int, nou
     if oldest is not None:
         wait_s = math.ceil((oldest + period - tx.now) / SECOND)
         raise TooOftenError(
-            f"The limit is {count} {noun} in {period // MINUTE} minutes. "
-            f"Try again in {wait_s} seconds.",
+            f"The limit is {count} {noun} in {_in_words(period // SECOND)}. "
+            f"Try again in {_in_words(wait_s)}.",
             retry_after_s=wait_s,
         )
+
+
+def _in_words(seconds: int) -> str:
+    """From a minute on, rounded up to minutes."""
+    count, unit = (seconds, "second") if seconds < 60 else (math.ceil(seconds / 60), "minute")
+    return f"1 {unit}" if count == 1 else f"{count} {unit}s"

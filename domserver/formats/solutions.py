@@ -1,5 +1,6 @@
 """Turns what a team sent into a solution that the judge can take, or says why not."""
 
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -20,7 +21,7 @@ def solution_of(
     entry_point: str | None,
 ) -> Solution:
     """Pasted code has the name "". Without a language, the files' names tell."""
-    if not any(file.content.strip() for file in files):
+    if not any(file.content.removeprefix(BOM_UTF8).strip() for file in files):
         raise RefusedError("The submission is empty.")
     if problem.output_only:
         return Solution(OUTPUT_LANGUAGE, _outputs(problem, files))
@@ -70,7 +71,8 @@ def _language(files: Sequence[SourceFile], wanted: str | None, allowed: list[Lan
     elif not (
         language := guess_language({safe_name(it.name): it.content for it in files}, allowed)
     ):
-        raise RefusedError("Choose a language: no file name tells which it is.")
+        why = ": no file name tells which it is" if files[0].name else ""
+        raise RefusedError(f"Choose a language{why}.")
     return language
 
 

@@ -2,13 +2,13 @@
 
 from importlib.resources import files
 
-from flask import Blueprint, Response, jsonify, redirect, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
 from domserver.auth.guards import Access, allow, audience
 from domserver.errors import NotFoundError, RefusedError
 from domserver.formats.guesses import guess_entry_point
-from domserver.formats.sources import safe_name
+from domserver.formats.sources import MAX_BYTES, safe_name
 from domserver.queries.archive import archived_from, is_over
 from domserver.queries.places import Place, meant_place, suggested_problem
 from domserver.queries.problems import get_problem, list_problems, rules_of
@@ -16,6 +16,7 @@ from domserver.queries.submissions import own_cells
 from domserver.queries.toolchains import list_toolchains
 from domserver.web import workspace
 from domserver.web.context import origin_contest, requested_contest
+from domserver.web.formatting import is_refresh
 from judgehost.contract.languages import guess_language
 from judgehost.contract.problem import Limits
 
@@ -38,6 +39,7 @@ def index(contest_id: str, refusal: str | None = None) -> str:
         toolchains=list_toolchains(contest) if audience().team_id else [],
         archived=archived_from(contest, audience()),
         is_over=is_over(contest),
+        max_bytes=MAX_BYTES,
         refusal=refusal,
     )
 
@@ -48,8 +50,10 @@ def post_files(contest_id: str) -> ResponseReturnValue:
     names = [it.filename or "" for it in request.files.getlist("files")]
     try:
         place = meant_place(requested_contest(), audience(), request.form.get("problem"), names)
-        return redirect(workspace.send_form(place), 303)
+        return workspace.lead_to(workspace.send_form(place))
     except RefusedError as error:
+        if is_refresh():
+            raise
         return index(contest_id, str(error)), error.status, error.headers
 
 

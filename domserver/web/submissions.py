@@ -1,21 +1,32 @@
 """One's own submissions. The jury is sent on to its own pages."""
 
-from flask import Blueprint, Response, redirect, render_template, url_for
+from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from domserver.auth.guards import Access, allow, audience
 from domserver.errors import NotFoundError
+from domserver.queries.contests import ContestView
 from domserver.queries.judged import source_files
 from domserver.queries.sent import get_sent, id_in_contest
 from domserver.queries.statuses import status_of
-from domserver.queries.submissions import list_submissions
+from domserver.queries.submissions import SubmissionView, list_submissions
 from domserver.web import workspace
 from domserver.web.context import NUMBER, page_start, requested_contest
 
 blueprint = Blueprint("submissions", __name__)
 
 PAGE_SIZE = 100
+_LATEST = 10
 _LIST = "/contests/<contest_id>/submissions"
+
+
+@blueprint.app_template_global()
+def latest_verdicts(contest: ContestView) -> list[SubmissionView]:
+    """Every page of a team has them, so that its script can tell what the socket missed."""
+    if request.headers.get("Juryroom-Refresh") == "results":
+        return []
+    latest = list_submissions(contest, audience(), only_open=True, newest=_LATEST)
+    return [it for it in reversed(latest) if it.verdict]
 
 
 @blueprint.get(_LIST)

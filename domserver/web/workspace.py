@@ -83,6 +83,10 @@ def post(place: Place) -> ResponseReturnValue:
         if is_refresh():
             raise
         return page(place, str(error)), error.status, error.headers
+    return lead_to(address)
+
+
+def lead_to(address: str) -> ResponseReturnValue:
     return ("", 201, {"Location": address}) if is_refresh() else redirect(address, 303)
 
 

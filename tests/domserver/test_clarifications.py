@@ -72,7 +72,7 @@ def test_a_double_click_asks_once_and_a_flood_is_refused(site):
     statuses = [browsers[0].post(PAGE, text=str(n)).status_code for n in range(1, 10)]
     refused = browsers[0].post(PAGE, text="One more")
     assert (set(statuses), refused.status_code) == ({303}, 429)
-    assert "in 240 seconds" in refused.text and "One more</textarea>" in refused.text
+    assert "in 4 minutes" in refused.text and "One more</textarea>" in refused.text
     ask(site, user="team2")
     site.go_to(5)
     ask(site, "One more")

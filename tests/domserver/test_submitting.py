@@ -59,6 +59,7 @@ def test_a_form_with_files_works_on_the_api(site):
         ({"language_id": "cobol"}, 400, "no language 'cobol'"),
         ({"source": " \n"}, 400, "empty"),
         ({"source": b"\x7fELF\0\0"}, 400, "a.c is not a text file"),
+        ({"source": "\ufeff\r\n"}, 400, "is empty"),
         ({"source": "x" * (256 * 1024 + 1)}, 400, "257 KiB; the limit is 256"),
         ({"source": "x" * (33 << 20)}, 400, "more than 1000 files or 32 MiB"),
         ({"name": "a.py"}, 400, "a.py is not a C file"),

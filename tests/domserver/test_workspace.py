@@ -99,6 +99,7 @@ def test_a_burst_is_taken_and_a_flood_is_told_when_to_come_back(site, monkeypatc
     assert sorted(it.status_code for it in answers) == [201] * 4 + [429] * 2
     for refused in (post(site), site.browser("team1").upload("a.c", b"x")):
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "40")
+        assert "5 submissions in 1 minute. Try again in 40 seconds." in refused.text
     assert send(site, client_token="first") == first
     assert send(site, "team2") == "c:6"
     site.now += 40 * SECOND

@@ -27,7 +27,7 @@ def server(tmp_path_factory):
         past = {"started_ago": 9 * clock.HOUR, "scoreboard_freeze_duration": None}
         other = {f"problems/{it}/data/secret/1.in": "50000 505\n" for it in "ab"}
         made.run("import", write_contest(made.folder / "old", other, teams=9, **past))
-        made.run("import", write_contest(made.folder / "c", teams=9))
+        made.run("import", write_contest(made.folder / "c", teams=12))
         made.run("archive", "add", "old", "--yes")
         made.run("archive", "tag", "a", "arithmetic")
         made.serve()
@@ -146,6 +146,48 @@ def test_a_dropped_connection_loses_nothing_and_doubles_nothing(server, open_pag
     expect(page.get_by_text("Reconnecting")).to_be_hidden()
     expect(editor(page)).to_have_value(RIGHT_C)
     assert (lost, count_of(server, 4)) == ([201], 1)
+
+
+def test_files_sent_from_the_list_outlast_a_dropped_connection(server, open_page):
+    page = open_page(server, "team10", "/contests/c/problems")
+    drop(page, "a.c", "\0")
+    press(page, "Submit")
+    expect(page.locator("#message")).to_contain_text("Not submitted. a.c is not a text file")
+    page.context.set_offline(True)
+    drop(page, "a.c", RIGHT_C)
+    press(page, "Submit")
+    expect(page.locator("#message")).to_contain_text("Not submitted yet")
+    page.context.set_offline(False)
+    expect(page.locator(".headline")).to_have_text("Accepted")
+    assert count_of(server, 10) == 1
+
+
+def test_a_submission_does_not_wait_behind_a_run_that_cannot_be_sent(server, open_page):
+    page = open_page(server, "team11", PAGE)
+    write(page, RIGHT_C)
+    page.context.set_offline(True)
+    press(page, "Run")
+    expect(page.locator("#message")).to_contain_text("Not run yet")
+    press(page, "Submit")
+    expect(page.locator("#message")).to_contain_text("Not submitted yet")
+    page.context.set_offline(False)
+    expect(page.locator(".headline")).to_have_text("Accepted")
+    assert count_of(server, 11) == 1
+
+
+def test_what_the_socket_missed_is_announced_once(server, open_page):
+    page = open_page(server, "team12")
+    page.route_web_socket("**/socket.io/**", lambda socket: socket.close())
+    page.goto("/contests/c/help")
+    sent = {"contest_id": "c", "problem": "a", "language": "c", "code": RIGHT_C}
+    team, admin = (("team12", password_of("team12")), ("admin", password_of("admin")))
+    assert server.http.post("/api/submissions", json=sent, auth=team).is_success
+    expect(page.locator("#notices")).to_contain_text("Accepted")
+    page.get_by_label("Dismiss").click()
+    said = {"text": "Look again.", "to_team_id": "12"}
+    assert server.http.post("/api/contests/c/clarifications", json=said, auth=admin).is_success
+    expect(page.locator("#notices")).to_contain_text("new message from the jury")
+    assert page.locator(".notice").count() == 1
 
 
 def test_without_a_socket_the_page_polls(server, open_page):

@@ -2,6 +2,7 @@
 
 import { discardDrafts } from "./drafts.js";
 import { backoffMs, refresh, refreshNow, refreshResults, showReachable } from "./live.js";
+import { announceVerdict, noteSocketDown } from "./news.js";
 import { notify } from "./notices.js";
 import { listen } from "./socket.js";
 import { showTimes } from "./times.js";
@@ -9,16 +10,6 @@ import { showTimes } from "./times.js";
 let polling = null;
 
 const shownStatus = (id) => document.querySelector(`[data-status="${CSS.escape(id)}"]`);
-
-function announceVerdict({ id, problem, verdict, verdict_name: name, score }) {
-  const isWatched = !document.hidden && shownStatus(`${document.body.dataset.contest}:${id}`);
-  if (!verdict || verdict === "JE" || isWatched) return;
-  notify({
-    text: `Problem ${problem}, submission ${id}: ${name}${score ? `, ${score} points` : ""}`,
-    colour: { AC: "success", CE: "warning" }[verdict] ?? "danger",
-    page: `submissions/${id}`,
-  });
-}
 
 // While there is no socket. Some networks let none through.
 function poll(tries = 0) {
@@ -52,6 +43,7 @@ if (document.querySelector("[data-live]")) {
       },
       disconnect() {
         document.body.toggleAttribute("data-connected", false);
+        noteSocketDown();
         if (polling === null) poll();
       },
       contest: refresh,

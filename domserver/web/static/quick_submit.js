@@ -1,6 +1,7 @@
 // The form beside the list of problems: it shows what the files' names suggest before they go.
 
 import { takeFiles } from "./dropping.js";
+import { deliver } from "./sending.js";
 
 const form = document.querySelector("#quick-submit form");
 const { files, problem, language, entry_point: entryPoint } = form.elements;
@@ -12,5 +13,11 @@ takeFiles(files, (guess) => {
     ? `${guess.language_name}, by the name`
     : "By the file's name";
   entryPoint.placeholder = guess.entry_point ?? "Optional";
-  (guess.problem ? form.querySelector("button") : problem).focus();
+  (guess.problem ? form.elements.submit : problem).focus();
+});
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const address = await deliver(form, new FormData(form));
+  if (address) location.assign(address);
 });

@@ -4,7 +4,7 @@ import { readDraft, whenAnotherTabWrites, writeDraft } from "./drafts.js";
 import { takeFiles } from "./dropping.js";
 import { Editor } from "./editor.js";
 import { refreshNow } from "./live.js";
-import { Refusal, newToken, send } from "./sending.js";
+import { deliver, isBusy, newToken, say } from "./sending.js";
 import "./splitter.js";
 
 const DOUBLE_CLICK_MS = 1500;
@@ -24,7 +24,6 @@ const draftName = location.pathname;
 
 let tokens = {}; // by mode. In the draft, so that even a reload makes no second submission.
 let answeredAt = 0;
-let sending = null;
 
 function save() {
   if (!code) return;
@@ -57,13 +56,6 @@ function restore() {
   byId("draft-state").textContent = code.value && "Draft saved";
 }
 
-function say(text, colour = "danger", canCancel = false) {
-  byId("message").className = `alert alert-${colour}`;
-  byId("message").hidden = !text;
-  byId("message-text").textContent = text;
-  byId("cancel").hidden = !canCancel;
-}
-
 function showFiles() {
   const chosen = [...files.files];
   const item = ({ name, size }) =>
@@ -74,7 +66,7 @@ function showFiles() {
   form.classList.toggle("has-files", chosen.length > 0);
   byId("file-names").replaceChildren(...chosen.map(item));
   byId("other-problem").hidden = true;
-  say("");
+  if (!isBusy("run")) say("");
   if (!code) return;
   code.disabled = chosen.length > 0;
   byId("edit-file").hidden = chosen.length !== 1;
@@ -104,7 +96,7 @@ function dropFiles() {
 }
 
 async function start(mode) {
-  if (sending) return;
+  if (isBusy(mode)) return;
   // The same code counts as new only for someone who has seen what came of it.
   const isSettled =
     !document.querySelector("[data-status]") && performance.now() - answeredAt > DOUBLE_CLICK_MS;
@@ -113,39 +105,19 @@ async function start(mode) {
   body.set("mode", mode);
   body.set("client_token", tokens[mode].value);
   if (!files.files.length) save();
-  sending = new AbortController();
-  form.classList.add("sending");
-  say("");
-  const noun = mode === "run" ? "Not run" : "Not submitted";
-  try {
-    const address = await send(form, body, sending.signal, (cause) =>
-      say(
-        `${noun} yet. ${cause ?? "The server cannot be reached."} This page keeps trying, so leave it open.`,
-        "warning",
-        true,
-      ),
-    );
-    if (!address)
-      return say("Stopped trying. If it arrived after all, it shows under Submissions.", "warning");
-    tokens[mode].isAnswered = true;
-    answeredAt = performance.now();
-    if (!files.files.length) save();
-    say("");
-    history.replaceState(null, "", address);
-    document.dispatchEvent(new Event("sent"));
-    document.addEventListener(
-      "refreshed",
-      () => byId("outcome").scrollIntoView({ block: "nearest" }),
-      { once: true },
-    );
-    refreshNow();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    say(`${noun}. ${error.message}`);
-  } finally {
-    sending = null;
-    form.classList.remove("sending");
-  }
+  const address = await deliver(form, body);
+  if (!address) return;
+  tokens[mode].isAnswered = true;
+  answeredAt = performance.now();
+  if (!files.files.length) save();
+  history.replaceState(null, "", address);
+  document.dispatchEvent(new Event("sent"));
+  document.addEventListener(
+    "refreshed",
+    () => byId("outcome").scrollIntoView({ block: "nearest" }),
+    { once: true },
+  );
+  refreshNow();
 }
 
 function markFaults() {
@@ -188,8 +160,6 @@ takeFiles(files, showGuess);
 if (files.files.length) showFiles();
 else if (code) byId("entry-point").hidden = true;
 byId("drop-files").addEventListener("click", dropFiles);
-byId("cancel").addEventListener("click", () => sending?.abort());
-addEventListener("beforeunload", (event) => sending && event.preventDefault());
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
