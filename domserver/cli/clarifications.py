@@ -3,6 +3,7 @@
 import click
 
 from domserver.cli.context import json_option, opened_contest, print_rows
+from domserver.cli.parameters import by_id_or_label
 
 
 @click.group()
@@ -63,6 +64,7 @@ def answer(contest_id: str, question_id: str, text: str, to_all: bool, again: bo
 @click.argument("text")
 @click.option("--problem", metavar="ID", help="It then waits until teams may read the problem.")
 @click.option("--team", metavar="ID", help="To this team alone.")
+@by_id_or_label
 def announce(contest_id: str, text: str, problem: str | None, team: str | None) -> None:
     """Send a message to all teams, and print its id."""
     from domserver.actions.clarifications import Message, send

@@ -13,6 +13,7 @@ from domserver.cli.context import (
     settings,
     yes_option,
 )
+from domserver.cli.parameters import problem_argument
 from domserver.errors import CannotRunError, RefusedError
 
 _number = click.argument("number", type=click.IntRange(1, 2**31 - 1))
@@ -49,7 +50,7 @@ def list_balloons(contest_id: str, as_json: bool) -> None:
 @balloons.command()
 @click.argument("contest_id")
 @click.argument("team")
-@click.argument("problem")
+@problem_argument
 @click.option("--undo", is_flag=True, help="Let a delivered balloon wait again.")
 def deliver(contest_id: str, team: str, problem: str, undo: bool) -> None:
     """Mark a balloon as delivered."""

@@ -1,10 +1,12 @@
 """Arguments that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar
 
 import click
 
+from domserver.cli.context import opened_contest
 from domserver.formats.standings_text import parse_scores
 from domserver.formats.times import parse_instant, parse_span
 
@@ -31,10 +33,29 @@ NUMBER = click.IntRange(1, 2**31 - 1)
 undo_option = click.option("--undo", is_flag=True, help="Take it back.")
 
 
+def by_id_or_label(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets the id of its `problem`, whichever was typed."""
+
+    @wraps(command)
+    def with_id(contest_id: str, problem: str | None, **others: Any) -> None:
+        from domserver.queries.selections import meant_problem_id
+
+        if problem:
+            with opened_contest(contest_id) as contest:
+                problem = meant_problem_id(contest, problem)
+        command(contest_id=contest_id, problem=problem, **others)
+
+    return with_id
+
+
+def problem_argument(command: Callable[..., None]) -> Callable[..., None]:
+    return click.argument("problem")(by_id_or_label(command))
+
+
 def selection_options(command: Callable[..., None]) -> Callable[..., None]:
     """The fields of `storage.selection.Selection`."""
     options = (
-        click.option("--problem", metavar="ID"),
+        click.option("--problem", metavar="ID", help="Or its label."),
         click.option("--team", metavar="ID"),
         click.option("--language", metavar="ID"),
         click.option("--verdict", metavar="ID", help="Such as WA; or REJECTED, or PENDING."),

@@ -17,7 +17,7 @@ from domserver.cli.context import (
     progress_bar,
     yes_option,
 )
-from domserver.cli.parameters import undo_option
+from domserver.cli.parameters import problem_argument, undo_option
 from domserver.cli.setup import FILE, contest_argument
 from domserver.formats.contest_settings import id_from
 from domserver.formats.listings import identifier
@@ -75,7 +75,7 @@ def upload(contest_id: str, paths: tuple[str, ...], given_id: str | None) -> Non
 
 @click.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def download(contest_id: str, problem: str, file: Path) -> None:
     """Write the problem to the zip FILE as it was uploaded, without changes made here."""
@@ -87,7 +87,7 @@ def download(contest_id: str, problem: str, file: Path) -> None:
 
 @click.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @yes_option
 def remove(contest_id: str, problem: str, yes: bool) -> None:
     """Remove a problem that has no submissions."""
@@ -100,7 +100,7 @@ def remove(contest_id: str, problem: str, yes: bool) -> None:
 
 @click.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("file", type=FILE, required=False)
 @click.option("--language", default="en", metavar="CODE", show_default=True)
 @undo_option
@@ -125,7 +125,7 @@ def tests() -> None:
 
 @tests.command("list")
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @json_option
 def list_tests(contest_id: str, problem: str, as_json: bool) -> None:
     """List the tests in judging order, and then the removed ones."""
@@ -144,7 +144,7 @@ def list_tests(contest_id: str, problem: str, as_json: bool) -> None:
 
 @tests.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("test")
 @click.option("--answer", is_flag=True, help="Not the input.")
 def show(contest_id: str, problem: str, test: str, answer: bool) -> None:
@@ -159,7 +159,7 @@ def show(contest_id: str, problem: str, test: str, answer: bool) -> None:
 
 @tests.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("test")
 @click.argument("files", metavar="INPUT ANSWER", type=FILE, nargs=2)
 def add(contest_id: str, problem: str, test: str, files: tuple[Path, Path]) -> None:
@@ -172,7 +172,7 @@ def add(contest_id: str, problem: str, test: str, files: tuple[Path, Path]) -> N
 
 @tests.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("test")
 @click.option("--input", "given", type=FILE)
 @click.option("--answer", type=FILE)
@@ -188,7 +188,7 @@ def replace(
 
 @tests.command("remove")
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("test")
 def remove_test(contest_id: str, problem: str, test: str) -> None:
     """Remove a test. `restore` brings it back, if it came with the package."""
@@ -200,7 +200,7 @@ def remove_test(contest_id: str, problem: str, test: str) -> None:
 
 @tests.command()
 @contest_argument
-@click.argument("problem")
+@problem_argument
 @click.argument("test")
 def restore(contest_id: str, problem: str, test: str) -> None:
     """Undo the change of a test."""

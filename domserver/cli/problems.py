@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from domserver.cli.context import json_option, opened_contest, print_rows
-from domserver.cli.parameters import undo_option
+from domserver.cli.parameters import problem_argument, undo_option
 from domserver.cli.problem_files import PROBLEM_COMMANDS, changed_problem
 from domserver.cli.setup import name_of
 from domserver.formats.problem_records import parse_points, parse_rgb
@@ -46,7 +46,7 @@ def list_all(contest_id: str, as_json: bool) -> None:
 
 @problems.command("set")
 @click.argument("contest_id", metavar="CONTEST")
-@click.argument("problem")
+@problem_argument
 @click.option("--time-limit", "time_s", type=click.FloatRange(0.001, 3600), metavar="SECONDS")
 @click.option("--memory", "memory_mib", type=click.IntRange(1, 1 << 19), metavar="MIB")
 @click.option("--language", metavar="ID", help="Set the limits for this language alone, anew.")
@@ -74,7 +74,7 @@ def set_limits(contest_id: str, problem: str, language: str | None, **options: A
 
 @problems.command()
 @click.argument("contest_id", metavar="CONTEST")
-@click.argument("problem")
+@problem_argument
 @click.option("--label", type=name_of, metavar="TEXT")
 @click.option("--name", type=name_of, metavar="TEXT")
 @click.option("--color", type=values.text, metavar="NAME", help="Of its balloon.")
@@ -96,14 +96,16 @@ def describe(contest_id: str, problem: str, **options: Any) -> None:
 def order(contest_id: str, ids: tuple[str, ...], relabel: bool) -> None:
     """Put these problems first, in this order."""
     from domserver.actions.problem_edits import arrange_problems
+    from domserver.queries.selections import meant_problem_id
 
     with opened_contest(contest_id) as contest:
-        arrange_problems(contest.key, {}, {it: place for place, it in enumerate(ids, 1)}, relabel)
+        places = {meant_problem_id(contest, it): place for place, it in enumerate(ids, 1)}
+        arrange_problems(contest.key, {}, places, relabel)
 
 
 @problems.command()
 @click.argument("contest_id", metavar="CONTEST")
-@click.argument("problem")
+@problem_argument
 def verify(contest_id: str, problem: str) -> None:
     """Have a judgehost verify the problem again."""
     from domserver.actions.versions import verify_again
@@ -114,7 +116,7 @@ def verify(contest_id: str, problem: str) -> None:
 
 @problems.command()
 @click.argument("contest_id", metavar="CONTEST")
-@click.argument("problem")
+@problem_argument
 @undo_option
 def void(contest_id: str, problem: str, undo: bool) -> None:
     """Take a problem out of the standings, for everyone."""

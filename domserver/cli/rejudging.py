@@ -39,10 +39,11 @@ def start(contest_id: str, wait: bool, **selection: Any) -> None:
     """
     from domserver.actions.rejudging import rejudge
     from domserver.queries.rejudgings import get_rejudging
+    from domserver.queries.selections import checked
     from domserver.storage.selection import Selection
 
     with opened_contest(contest_id) as contest:
-        started = rejudge(contest.key, Selection(**selection))
+        started = rejudge(contest.key, checked(contest, Selection(**selection)))
         click.echo(started, err=True)
         if started.key:
             click.echo(started.key)

@@ -12,7 +12,7 @@ from domserver.cli.context import (
     progress_bar,
     yes_option,
 )
-from domserver.cli.parameters import undo_option
+from domserver.cli.parameters import by_id_or_label, undo_option
 
 _KEY = click.IntRange(1, 2**31 - 1)
 _DECISIONS = {"confirm": "confirmed", "dismiss": "dismissed", "reopen": "open"}
@@ -123,6 +123,7 @@ def disqualify(contest_id: str, case_id: int, team: str, undo: bool, yes: bool) 
 )
 @click.option("--problem", metavar="ID", help="Given code needs none, and then serves all.")
 @click.option("--given", is_flag=True, help="Everybody had this code, so it does not count.")
+@by_id_or_label
 def add_source(contest_id: str, paths: tuple[Path, ...], problem: str | None, given: bool) -> None:
     """Add outside sources to compare with, such as a leaked solution."""
     from domserver.actions.similarity import add_sources

@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 from domserver.cli.context import json_option, opened_contest, print_rows
-from domserver.cli.parameters import NUMBER, SCORES, selection_options, undo_option
+from domserver.cli.parameters import (
+    NUMBER,
+    SCORES,
+    by_id_or_label,
+    problem_argument,
+    selection_options,
+    undo_option,
+)
 from domserver.errors import NotFoundError
 from domserver.formats.times import format_span
 
@@ -25,11 +32,13 @@ def list_all(contest_id: str, limit: int, as_json: bool, **selection: Any) -> No
     """List the newest that match."""
     from domserver.auth.audience import JURY
     from domserver.queries.review import latest_judgements
+    from domserver.queries.selections import checked
     from domserver.queries.submissions import list_submissions
     from domserver.storage.selection import Selection
 
     with opened_contest(contest_id) as contest:
-        found = list_submissions(contest, JURY, selection=Selection(**selection), newest=limit)
+        wanted = checked(contest, Selection(**selection))
+        found = list_submissions(contest, JURY, selection=wanted, newest=limit)
         latest = latest_judgements([it.key for it in found])
     rows = [
         {
@@ -103,7 +112,7 @@ def override(
         raise click.UsageError("Give either a verdict or --undo.")
     with opened_contest(contest_id) as contest:
         if verdict:
-            review.override(contest.key, number, verdict, reason, scores or ())
+            review.override(contest.key, number, verdict.upper(), reason, scores or ())
         else:
             review.undo_override(contest.key, number)
 
@@ -124,6 +133,7 @@ def ignore(contest_id: str, number: int, undo: bool) -> None:
 @click.argument("contest_id", metavar="CONTEST")
 @click.argument("problem", required=False)
 @undo_option
+@by_id_or_label
 def hold(contest_id: str, problem: str | None, undo: bool) -> None:
     """Hold new verdicts until they are verified. --undo publishes those that wait."""
     from domserver.actions.contests import set_options
@@ -138,7 +148,7 @@ def hold(contest_id: str, problem: str | None, undo: bool) -> None:
 
 @submissions.command()
 @click.argument("contest_id", metavar="CONTEST")
-@click.argument("problem")
+@problem_argument
 @undo_option
 def pause(contest_id: str, problem: str, undo: bool) -> None:
     """Let a problem's submissions wait. They are still taken, and keep their time."""

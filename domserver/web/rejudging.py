@@ -57,7 +57,8 @@ def show(contest_id: str, number: int) -> str:
 @blueprint.post("/rejudge")
 @allow(Access.JURY)
 def start(contest_id: str) -> ResponseReturnValue:
-    started = actions.rejudge(requested_contest().key, requested_selection())
+    contest = requested_contest()
+    started = actions.rejudge(contest.key, requested_selection(contest))
     return done(str(started), ".show" if started.key else ".index", number=started.key)
 
 

@@ -2,20 +2,22 @@
 
 from typing import Any
 
-from flask import Blueprint, Response, render_template, request, send_file
+from flask import Blueprint, Response, g, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from domserver.actions import adjustments, rejudging, review
 from domserver.actions.contests import set_options
 from domserver.auth.audience import JURY
 from domserver.auth.guards import Access, allow
-from domserver.errors import NotFoundError
+from domserver.errors import NotFoundError, RefusedError
 from domserver.formats.differences import differences
 from domserver.formats.standings_text import parse_scores
 from domserver.queries import review as queries
+from domserver.queries.contests import ContestView
 from domserver.queries.judged import source_files
 from domserver.queries.problems import list_problems
 from domserver.queries.submissions import list_submissions
+from domserver.storage.selection import Selection
 from domserver.storage.store import current_store
 from domserver.web.context import (
     MAX_NUMBER,
@@ -37,14 +39,27 @@ PAGE_SIZE = 100
 
 @blueprint.get("/submissions")
 @allow(Access.JURY)
-def index(contest_id: str) -> str:
+def index(contest_id: str) -> ResponseReturnValue:
     contest = requested_contest()
-    found = list_submissions(
-        contest, JURY, selection=requested_selection(), before=page_start(), newest=PAGE_SIZE + 1
-    )
+    try:
+        selection = requested_selection(contest)
+    except RefusedError as error:
+        g.refusal = str(error)
+        return _listing(contest, None), error.status
+    return _listing(contest, selection)
+
+
+def _listing(contest: ContestView, selection: Selection | None) -> str:
+    """Without a selection, only the filter, to be corrected."""
+    found = []
+    if selection:
+        found = list_submissions(
+            contest, JURY, selection=selection, before=page_start(), newest=PAGE_SIZE + 1
+        )
     return render_template(
         "review/submissions.html",
         contest=contest,
+        is_refused=not selection,
         submissions=found[:PAGE_SIZE],
         latest=queries.latest_judgements([it.key for it in found]),
         has_older=len(found) > PAGE_SIZE,

@@ -10,6 +10,7 @@ from domserver.formats.times import parse_span
 from domserver.queries.contests import ContestView, list_languages
 from domserver.queries.judging import list_judgehosts
 from domserver.queries.problems import list_problems
+from domserver.queries.selections import checked
 from domserver.queries.teams import list_teams
 from domserver.storage.selection import MARKS, PENDING, REJECTED, Selection
 from judgehost.contract import values
@@ -29,14 +30,14 @@ def written_filter() -> dict[str, str]:
     return {name: text for name in _PARSERS if (text := request.values.get(name, "").strip())}
 
 
-def requested_selection() -> Selection:
+def requested_selection(contest: ContestView) -> Selection:
     given = {}
     for name, text in written_filter().items():
         try:
             given[name] = _PARSERS[name](text)
         except ValueError as error:
             raise RefusedError(f"{name.capitalize()}: {error}.") from None
-    return Selection(**given)
+    return checked(contest, Selection(**given))
 
 
 def filter_choices(contest: ContestView) -> dict[str, list[tuple[str, str]]]:

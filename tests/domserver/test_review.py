@@ -11,6 +11,7 @@ from domserver.storage.base import db
 from domserver.storage.models.accounts import Role
 from domserver.storage.models.log import EventKind
 from judgehost.contract import messages
+from tests.domserver.setting_up import command
 from tests.domserver.site import judged, passing
 from tests.packages import RIGHT_C, SCORED_TESTS, WRONG_C, password_of, scored_problem
 
@@ -238,7 +239,8 @@ def test_a_submissions_page_shows_what_changed_since_the_last_try(one_site):
         ("verdict=PENDING", "4"),
         ("since=0:20:00&until=0:40:00", "32"),
         ("judgehost=host&language=c", "321"),
-        ("judgehost=other", ""),
+        ("problem=B", "2"),
+        ("language=java", ""),
     ],
 )
 def test_the_list_is_filtered(one_site, query, expected):
@@ -247,6 +249,30 @@ def test_the_list_is_filtered(one_site, query, expected):
         one_site.submit(f"team{team}", problem, verdict, at=10 * place)
     page = jury_page(one_site, f"submissions?{query}").text
     assert "".join(re.findall(r'stretched-link" href="[^"]*/(\d+)"', page)) == expected
+
+
+def test_a_slip_in_a_filter_is_named_and_not_taken_for_an_empty_list(one_site):
+    one_site.submit("team1", verdict="WA")
+    jury = one_site.browser("jury")
+    for name in ("problem", "team", "language", "verdict", "judgehost"):
+        page = jury.get(f"/contests/c/jury/submissions?{name}=SLIP")
+        assert page.status_code in (400, 404) and 'role="search"' in page.text
+        refused = jury.post("/contests/c/rejudge", **{name: "SLIP"})
+        printed = command(one_site, "submissions", "list", "c", f"--{name}", "SLIP", status=1)
+        for text in (text_of(page), text_of(refused), printed):
+            assert re.search(f"no {name} [^.]*SLIP", text) and "There are none" not in text
+
+
+def test_commands_take_a_problems_label_and_an_id_comes_first(one_site):
+    def paused():
+        return re.findall(r"(\w+) : Its judging", text_of(jury_page(one_site, "dashboard")))
+
+    command(one_site, "problems", "order", "c", "B", "--relabel")
+    command(one_site, "submissions", "pause", "c", "a")
+    assert paused() == ["B"]
+    command(one_site, "submissions", "pause", "c", "A")
+    assert paused() == ["A", "B"]
+    assert "It has A, B" in command(one_site, "tests", "list", "c", "C", status=1)
 
 
 def timed(verdict, cpu_s, **more):
