@@ -334,3 +334,14 @@ def test_no_list_asks_more_of_the_database_for_more_rows(one_site):
         return [*(count(f"/contests/c/jury/{it}") for it in pages), count("/jury/audit")]
 
     assert counts_after(1) == counts_after(2)
+
+
+def test_pages_outside_their_tabs_address_still_mark_it(one_site):
+    one_site.submit("team1", verdict="WA")
+    jury = one_site.browser("jury")
+    one_site.browser("team1").post("/contests/c/clarifications", about="General", text="Why?")
+    listed = jury.get("/contests/c/clarifications").text
+    [question] = set(re.findall(r"/contests/c/jury/clarifications/[0-9a-f]{8,}", listed))
+    tabs = {question: "Clarifications", "/jury/judgehosts/host": "Judging", "/jury/audit": "Audit"}
+    for address, tab in tabs.items():
+        assert re.findall(r'aria-current="page"\s*>\s*(\w+)', jury.get(address).text) == [tab]
