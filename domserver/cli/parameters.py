@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 import click
@@ -25,7 +25,7 @@ class _Parsed(click.ParamType[T]):
             self.fail(str(error), param, ctx)
 
 
-INSTANT = _Parsed("time", parse_instant)
+INSTANT = _Parsed("time", partial(parse_instant, local=True))
 SPAN = _Parsed("h:mm:ss", parse_span)
 SCORES = _Parsed("scores", parse_scores)
 NUMBER = click.IntRange(1, 2**31 - 1)

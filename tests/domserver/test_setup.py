@@ -8,7 +8,7 @@ from domserver.actions import timing
 from domserver.actions.clarifications import Message, ask
 from domserver.clock import HOUR, MINUTE
 from domserver.errors import RefusedError
-from domserver.formats.times import parse_instant
+from domserver.formats.times import parse_instant, to_datetime
 from domserver.storage.base import Base, db
 from tests.domserver.setting_up import audited, command, contest_of, file, problem_zip, send
 from tests.domserver.site import START, instant
@@ -282,3 +282,11 @@ def test_commands_take_a_contest_from_nothing_to_its_deletion(one_site, tmp_path
     assert "--with-submissions" in run("contests delete c --yes", status=1)
     run("contests delete c --yes --with-submissions")
     assert [it["id"] for it in json.loads(run("contests list --json"))] == ["m", "n"]
+
+
+def test_an_outage_without_a_zone_is_in_this_machines_like_a_start(one_site):
+    outage = (START + 10 * MINUTE, START + 20 * MINUTE)
+    one_site.go_to(30)
+    written = [to_datetime(it).astimezone().strftime("%Y-%m-%d %H:%M:%S.%f") for it in outage]
+    command(one_site, "contests", "outage", "c", *written)
+    assert contest_of(one_site).schedule.outages == (outage,)
