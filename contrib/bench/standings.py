@@ -85,7 +85,7 @@ def _measure(session: Session, teams: int) -> dict[str, float]:
 
         def verdict() -> float:
             """From the host's report to a page that shows it."""
-            site.submit("a", "a.c", RIGHT_C)
+            site.submit_as_admin("a", "a.c", RIGHT_C)
             lease = msgspec.json.decode(post("/claim", messages.Claim({"c": "1"})))["lease"]
             get(PAGE)
             return _seconds(lambda: (post(f"/leases/{lease}/report", judged("WA")), get(PAGE)))

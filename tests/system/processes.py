@@ -91,15 +91,19 @@ class Installation:
         arguments = ("run", "--server", self.url, "--slots", slots)
         return self.start("judgehost", *arguments, environment=environment)
 
-    def submit(self, problem, name, source, language="c", auth=None, contest="c"):
+    def submit(self, problem, name, source, language="c", auth=None, contest="c", **form):
         response = self.http.post(
             f"/api/contests/{contest}/submissions",
-            data={"problem": problem, "language": language},
+            data={"problem": problem, "language": language, **form},
             files={"code[]": (name, source)},
             auth=auth or ("team1", password_of("team1")),
         )
         assert response.status_code == 201, response.text
         return response.json()["id"]
+
+    def submit_as_admin(self, problem, name, source):
+        """For team 1, and free of its rate limit."""
+        return self.submit(problem, name, source, auth=("admin", password_of("admin")), team_id="1")
 
     def verdicts(self, count, contest="c", patience_s=PATIENCE_S):
         """Waits until the public sees that many."""

@@ -37,9 +37,7 @@ def test_adjusting_and_exporting(installation):
     installation.run("teams", "status", "c", "1", "disqualified")
     installation.run("teams", "window", "c", "2", "--extra-time", "0:15:00")
     installation.run("problems", "void", "c", "b")
-    assert "No submission matches" in installation.run(
-        "contests", "rejudge", "c", "--yes", status=1
-    )
+    assert "No submission matches" in installation.run("rejudgings", "start", "c", status=1)
     installation.run("contests", "finalize", "c")
     first, second, _ = json.loads(installation.run("teams", "list", "c", "--json"))
     assert first["status"] == "disqualified"

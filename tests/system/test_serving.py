@@ -158,9 +158,9 @@ def test_the_server_and_the_command_line_write_at_once(loaded):
         commands = [pool.submit(loaded.run, "judgehosts", "add", f"host{n}") for n in range(2)]
 
         def submit_meanwhile(_):
-            numbers = [loaded.submit("a", "a.c", RIGHT_C)]
+            numbers = [loaded.submit_as_admin("a", "a.c", RIGHT_C)]
             while not all(command.done() for command in commands):
-                numbers.append(loaded.submit("a", "a.c", RIGHT_C))
+                numbers.append(loaded.submit_as_admin("a", "a.c", RIGHT_C))
             return numbers
 
         numbers = [int(it) for batch in pool.map(submit_meanwhile, range(4)) for it in batch]
