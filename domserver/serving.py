@@ -7,6 +7,7 @@ library first.
 import errno
 import gc
 import io
+import mmap
 import os
 import resource
 import select
@@ -71,6 +72,7 @@ def _log_through_root(arbiter: Any) -> None:
 class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._has_served = mmap.mmap(-1, 1)  # shared with every worker
         super().__init__()
 
     def load_config(self) -> None:
@@ -94,6 +96,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         from eventlet import tpool
+        from sqlalchemy.exc import OperationalError
 
         from domserver.app import create_app
 
@@ -102,9 +105,13 @@ class _Server(BaseApplication):  # type: ignore[misc]
             app = create_app(
                 self._settings, Runtime(tpool.execute, "eventlet", has_event_loop=True)
             )
-        except CannotRunError as error:
+        except (CannotRunError, OperationalError) as error:
             print(f"Error: {error}", file=sys.stderr)
-            sys.exit(Arbiter.APP_LOAD_ERROR)
+            if not self._has_served[0]:
+                sys.exit(Arbiter.APP_LOAD_ERROR)  # which stops the master too
+            time.sleep(1)
+            sys.exit(1)  # the master starts another, until the database is back
+        self._has_served[0] = 1
         app.extensions["store"].blobs.warm_up()
         return app
 

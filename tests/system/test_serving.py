@@ -6,6 +6,7 @@ import subprocess
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
@@ -166,6 +167,23 @@ def test_the_server_and_the_command_line_write_at_once(loaded):
         numbers = [int(it) for batch in pool.map(submit_meanwhile, range(4)) for it in batch]
     assert len({command.result() for command in commands}) == 2
     assert sorted(numbers) == list(range(1, len(numbers) + 1))
+
+
+def test_a_worker_that_starts_while_the_database_is_away_does_not_end_the_server(
+    tmp_path, postgres
+):
+    with Installation(tmp_path, postgres.new_database()) as installation:
+        server = installation.start("domserver", "serve", stderr=subprocess.PIPE)
+        wait_for(installation.is_up)
+        [worker] = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
+        postgres.stop()
+        try:
+            os.kill(int(worker), signal.SIGKILL)
+            assert any("Cannot open the database" in line for line in server.stderr)
+        finally:
+            postgres.start()
+        wait_for(lambda: server.poll() is not None or installation.is_up())
+        assert server.poll() is None
 
 
 def test_workers_on_postgresql_agree_and_outlive_its_restart(tmp_path, postgres):
