@@ -189,6 +189,7 @@ async def measure(
     server = site.serve("--workers", workers)
     assert all(await asyncio.gather(*(crowd.get(RANKING) for _ in range(16))))
     restart_s = time.perf_counter() - began
+    await asyncio.sleep(restart_s)  # another worker may not have been asked yet
     others = await _logins(crowd)
     await crowd.greet_every_worker()
     rates = await _rates(session, crowd)
@@ -258,11 +259,11 @@ async def mixed_load(crowd: Crowd, share: float, seconds: float) -> tuple[Tally,
 
 
 async def _ceiling(session: Session, crowd: Crowd) -> None:
-    held = 0.0
+    held = slow_ms = 0.0
     await mixed_load(crowd, SHARES[0], 2)
     for share in SHARES:
-        if share > 1 > held:
-            break
+        if (share > 1 > held) or (share != 1 and slow_ms > 1000):
+            continue
         submits, reads, errors = await mixed_load(crowd, share, 8 * session.scale)
         slow_ms = submits.percentile_ms(95)
         figure = f"95% of submits within {slow_ms:,.1f} ms, of reads {reads.percentile_ms(95):,.1f}"

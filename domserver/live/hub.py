@@ -4,12 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import cast
 
 from flask import Flask, current_app
 from sqlalchemy.exc import OperationalError
 
 from domserver.actions.rota import Rota
+from domserver.auth.audience import PUBLIC
 from domserver.live.feeds import Feeds
 from domserver.live.launcher import TaskLauncher
 from domserver.live.polls import LongPolls
@@ -17,6 +19,8 @@ from domserver.live.progress import ProgressWatch
 from domserver.live.pushes import Pushes
 from domserver.live.scoreboards import Scoreboards
 from domserver.live.timers import Timers
+from domserver.queries.contests import list_contests
+from domserver.queries.visibility import sees_standings
 from domserver.runtime import Runtime
 from domserver.storage import events, notifications
 from domserver.storage.base import release_connection
@@ -58,6 +62,7 @@ class Hub:
         self.feeds.open()
         self._repeat(self._wake_judgehosts, self._writer.log_grew, LOG_POLL_S)
         self._repeat(self._follow_and_rest, self._woken, 2 * LOG_POLL_S)
+        threading.Thread(target=self._build_boards, daemon=True).start()
         self._repeat(Timers().tick, threading.Event(), TICK_S)
         self._repeat(self.progress.tick, threading.Event(), PROGRESS_S)
         self._repeat(self.tasks.tick, self.tasks.wanted, TASK_POLL_S)
@@ -70,6 +75,15 @@ class Hub:
         self.polls.close()
         self.feeds.close()
         self.tasks.close()
+
+    def _build_boards(self) -> None:
+        """Or the first reader of each worker would wait for a running contest's."""
+        with self._app.app_context(), suppress(OperationalError):
+            for contest in list_contests(PUBLIC):
+                state = contest.state
+                if state.started and not state.ended and sees_standings(contest, PUBLIC):
+                    with self.scoreboards.read(contest, PUBLIC):
+                        pass
 
     def _wake_judgehosts(self) -> None:
         if self.polls.wake_for_waiting_work():

@@ -13,6 +13,7 @@ from domserver.queries.contests import ContestView
 from domserver.queries.judged import Subtask, named_subtasks, source_files, test_results
 from domserver.queries.submissions import SubmissionView, list_submissions
 from domserver.storage.base import db
+from domserver.storage.hints import of_many
 from domserver.storage.models.accounts import Account
 from domserver.storage.models.problems import ContestProblem, ProblemVersion
 from domserver.storage.models.queue import Job, Judgehost
@@ -93,8 +94,7 @@ def get_dossier(contest: ContestView, number: int, judgement_id: str | None = No
     ).one()
     tries = select(Submission.number).where(
         Submission.participation_id == row.participation_id,
-        # Not through the index by problem, which would read every team's.
-        Submission.contest_problem_id + 0 == row.contest_problem_id,
+        of_many(Submission.contest_problem_id == row.contest_problem_id),
     )
     judgements = _judgements(Judgement.submission_id == submission.key)[::-1]
     shown = max(

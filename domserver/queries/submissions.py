@@ -16,6 +16,7 @@ from domserver.schedule import State
 from domserver.scoring.attempts import Attempt, Cell, Outcome
 from domserver.scoring.judgement_types import JudgementType
 from domserver.storage.base import db
+from domserver.storage.hints import of_many
 from domserver.storage.models.submissions import Judgement, Submission
 from domserver.storage.models.teams import Participation
 from domserver.storage.selection import Selection
@@ -66,20 +67,21 @@ def list_submissions(
     """In order of number, at most `oldest`. Or, with `newest`, that many from the latest down."""
     query = _views(contest, audience, contest.state)
     if only_open:
-        query = query.where(visibility.is_open_to(audience))
+        query = query.where(visibility.open_submissions(contest, audience))
     if keys is not None:
         query = query.where(Submission.id.in_(keys))
     if before is not None:
         query = query.where(Submission.number < before)
     if selection:
         query = query.where(*selection.conditions(contest.key, contest.schedule))
+    if problem_key is not None:
+        query = query.where(of_many(Submission.contest_problem_id == problem_key))
     if after is not None:
         query = query.where(Submission.number > after)
     for column, value in (
         (Submission.number, number),
         (Submission.external_id, submission_id),
         (Judgement.external_id, judgement_id),
-        (Submission.contest_problem_id, problem_key),
     ):
         if value is not None:
             query = query.where(column == value)
@@ -141,7 +143,7 @@ def _attempts(
     ).where(
         in_time(contest.schedule),
         Submission.id.in_(bindparam("keys")) if by_key else true(),
-        visibility.is_open_to(audience) if only_open else true(),
+        visibility.open_submissions(contest, audience) if only_open else true(),
     )
 
 

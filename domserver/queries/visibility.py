@@ -12,6 +12,7 @@ from domserver.errors import ForbiddenError
 from domserver.queries.contests import ContestView
 from domserver.scoring.judgement_types import ICPC_EQUIVALENTS, JudgementType
 from domserver.storage.base import db
+from domserver.storage.hints import of_many
 from domserver.storage.models.submissions import Judgement, Submission
 from domserver.storage.models.teams import Participation
 from domserver.storage.unfinished import in_time
@@ -77,11 +78,19 @@ def is_open_to(audience: Audience) -> ColumnElement[bool]:
     return Participation.team_id == audience.team_id if audience.team_id else false()
 
 
+def open_submissions(contest: ContestView, audience: Audience) -> ColumnElement[bool]:
+    """The same within a contest, and in terms of an index."""
+    if audience.is_jury:
+        return true()
+    own = select(Participation.id).filter_by(contest_id=contest.key, team_id=audience.team_id or 0)
+    return Submission.participation_id == own.correlate(None).scalar_subquery()
+
+
 def visible_submissions(contest: ContestView, audience: Audience) -> ColumnElement[bool]:
     if not sees_problems(contest, audience):
         return false()
     others = in_time(contest.schedule) if sees_standings(contest, audience) else false()
-    return and_(Submission.contest_id == contest.key, others | is_open_to(audience))
+    return and_(of_many(Submission.contest_id == contest.key), others | is_open_to(audience))
 
 
 def visible_results(contest: ContestView, audience: Audience) -> ColumnElement[bool]:

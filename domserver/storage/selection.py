@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, select
 
 from domserver.clock import MINUTE
 from domserver.schedule import Schedule
+from domserver.storage.hints import of_many
 from domserver.storage.models.problems import ContestProblem
 from domserver.storage.models.queue import Judgehost
 from domserver.storage.models.submissions import Judgement, Submission
@@ -52,6 +53,7 @@ class Selection:
 
         verdict = (self.verdict or "").upper()
         host = select(Judgehost.id).filter_by(name=self.judgehost).correlate(None).scalar_subquery()
+        problem = key_of(ContestProblem, self.problem)
         of_verdict = {PENDING: Judgement.id.is_(None), REJECTED: Judgement.verdict != "AC"}
         of_mark = {
             "outdated": IS_OUTDATED,
@@ -59,7 +61,7 @@ class Selection:
             "ignored": Submission.ignored.expression,
         }
         wanted = (
-            (self.problem, Submission.contest_problem_id == key_of(ContestProblem, self.problem)),
+            (self.problem, of_many(Submission.contest_problem_id == problem)),
             (self.team, Submission.participation_id == key_of(Participation, self.team)),
             (self.language, Submission.language == self.language),
             (self.verdict, of_verdict.get(verdict, Judgement.verdict == verdict)),

@@ -10,7 +10,7 @@ from domserver.formats.results import Result, results_csv, results_tsv
 from domserver.live.boards import Board, Ranking
 from domserver.scoring.attempts import Cell
 from domserver.scoring.awards import MEDALS, Award
-from domserver.web.tables import table_of
+from domserver.web.tables import table_of, with_rows
 
 
 def _tsv(board: Board) -> bytes:
@@ -32,7 +32,8 @@ def _html(board: Board) -> bytes:
         (ranking, table_of(board, ranking, ranking.standings.ranks()))
         for ranking in board.rankings.values()
     ]
-    return render_template("export.html", board=board, tables=tables, styles=styles).encode()
+    page = render_template("export.html", board=board, tables=tables, styles=styles)
+    return with_rows(page, (table for _, table in tables))
 
 
 EXPORTS: dict[str, Callable[[Board], bytes]] = {"tsv": _tsv, "csv": _csv, "html": _html}

@@ -16,7 +16,7 @@ from domserver.queries.visibility import sees_standings
 from domserver.scoring.standings import Standings
 from domserver.storage.models.accounts import Role
 from domserver.web.context import requested_contest
-from domserver.web.tables import table_of
+from domserver.web.tables import table_of, with_rows
 
 blueprint = Blueprint("scoreboard", __name__)
 
@@ -45,18 +45,18 @@ def contest_home(contest_id: str) -> ResponseReturnValue:
 
 @blueprint.get("/contests/<contest_id>/scoreboard")
 @allow(Access.EVERYONE)
-def public(contest_id: str) -> str:
+def public(contest_id: str) -> ResponseReturnValue:
     """The same for the jury as for anyone, since it may be their browser on the projector."""
     return _page(PUBLIC)
 
 
 @blueprint.get("/contests/<contest_id>/jury/scoreboard")
 @allow(Access.JURY)
-def unfrozen(contest_id: str) -> str:
+def unfrozen(contest_id: str) -> ResponseReturnValue:
     return _page(JURY)
 
 
-def _page(shown_as: Audience) -> str:
+def _page(shown_as: Audience) -> ResponseReturnValue:
     contest = requested_contest()
     if not sees_standings(contest, shown_as):
         return render_template("scoreboard_hidden.html", contest=contest)
@@ -80,7 +80,7 @@ def _page(shown_as: Audience) -> str:
             ranks.insert(row, *_ranks(standings, [own.key]))
             own_page = place // PAGE_SIZE + 1
         table = table_of(board, ranking, ranks, own.key if own else None)
-    return render_template(
+    html = render_template(
         "scoreboard_results.html" if wants_only_results else "scoreboard.html",
         contest=contest,
         board=board,
@@ -94,6 +94,7 @@ def _page(shown_as: Audience) -> str:
         projector=projector,
         for_jury=shown_as.is_jury,
     )
+    return with_rows(html, [table])
 
 
 def _ranks(standings: Standings, teams: list[int]) -> list[tuple[int | None, int]]:

@@ -1,6 +1,7 @@
 """A ranking as an HTML table, for the page and the export."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from flask import get_template_attribute
@@ -9,31 +10,38 @@ from markupsafe import Markup
 from domserver.formats.standings_text import cell_text, time_text, total_texts
 from domserver.live.boards import Board, Ranking
 
+_OWN = b' class="own" aria-current="true"'
+
 
 class Table(NamedTuple):
     """It no longer depends on the board's standings, which move on."""
 
-    rows: Markup
+    rows: bytes  # a long table is most of its page, and is copied less that way
     summary: dict[str, Markup]  # the cells of each line below them, by its title
 
 
 def table_of(
     board: Board, ranking: Ranking, ranks: Iterable[tuple[int | None, int]], own: int | None = None
 ) -> Table:
-    own_id = board.teams[own].id if own in board.teams else None
+    own_id = board.teams[own].id.encode() if own in board.teams else None
     rows = [
         # An id has no character that needs escaping.
-        f'<tr data-team="{team}"{_OWN * (team == own_id)}><td class="rank">{rank or "–"}</td>{rest}'
+        b'<tr data-team="%b"%b><td class="rank">%b</td>%b'
+        % (team, _OWN * (team == own_id), b"%d" % rank if rank else b"&ndash;", rest)
         for rank, (team, rest) in board.rendered(ranks, _row)
     ]
     summary = board.derived(("summary", ranking.number), lambda: _summary(board, ranking))
-    return Table(Markup("\n".join(rows)), summary)
+    return Table(b"\n".join(rows), summary)
 
 
-_OWN = ' class="own" aria-current="true"'
+def with_rows(page: str, tables: Iterable[Table]) -> bytes:
+    """Puts each table's rows where the template has left their mark."""
+    first, *others = page.encode().split(b"<!--rows-->")
+    pairs = zip((table.rows for table in tables), others, strict=True)
+    return b"".join([first, *chain.from_iterable(pairs)])
 
 
-def _row(board: Board, team: int) -> tuple[str, str]:
+def _row(board: Board, team: int) -> tuple[bytes, bytes]:
     standings, options = board.standings_of(team), board.contest.options
     row = standings.row_of(team)
     firsts = board.derived(("firsts", standings), standings.first_to_solve)
@@ -43,7 +51,7 @@ def _row(board: Board, team: int) -> tuple[str, str]:
     ]
     render = get_template_attribute("standings.html", "team_cells")
     shown = render(board.teams[team], total_texts(options, row.total), cells)
-    return board.teams[team].id, f"{shown}</tr>"
+    return board.teams[team].id.encode(), f"{shown}</tr>".encode()
 
 
 def _summary(board: Board, ranking: Ranking) -> dict[str, Markup]:
