@@ -208,5 +208,6 @@ def test_a_problem_may_allow_only_some_languages_and_keeps_its_own_code_secret(n
         site.browser(it).get("/contests/c/submissions/1", follow_redirects=True).text
         for it in ("team1", "jury")
     )
-    assert "first here" in team and "int key" not in team
+    assert "the types do not fit" in team
+    assert "first here" not in team and "int key" not in team
     assert "int key" in jury
