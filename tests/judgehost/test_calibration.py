@@ -94,7 +94,6 @@ def test_a_submission_ends_a_sample_before_it_gets_the_core(one_slot, monkeypatc
 def test_the_heartbeat_carries_it(server, one_slot, monkeypatch):  # noqa: F811
     beats, send = [], Client.heartbeat
     monkeypatch.setattr(Client, "heartbeat", lambda *call: beats.append(call[1]) or send(*call))
-    monkeypatch.setattr("judgehost.daemon.all_languages", dict)
     with running(server, one_slot):
         found = wait_for(lambda: beats and beats[-1].calibration)
     assert found.first_s == found.recent_s > 0
