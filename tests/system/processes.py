@@ -91,11 +91,12 @@ class Installation:
         arguments = ("run", "--server", self.url, "--slots", slots)
         return self.start("judgehost", *arguments, environment=environment)
 
-    def submit(self, problem, name, source, language="c", auth=None, contest="c", **form):
+    def submit(self, problem, name, source, language="c", auth=None, contest="c", key=None, **form):
         response = self.http.post(
             f"/api/contests/{contest}/submissions",
             data={"problem": problem, "language": language, **form},
             files={"code[]": (name, source)},
+            headers={"Idempotency-Key": key} if key else {},
             auth=auth or ("team1", password_of("team1")),
         )
         assert response.status_code == 201, response.text

@@ -82,22 +82,25 @@ def test_losing_a_server_loses_nothing_and_browsers_catch_up(cluster, open_page)
     second.serve()
     with ThreadPoolExecutor(3) as pool:
 
-        def submit(number):
-            """A request under way may fail. What was acknowledged must stay."""
+        def acknowledgement(number):
+            """A request that meets the dying server fails, and its sender repeats it."""
+            auth = (f"team{number % 3 + 1}", password_of(f"team{number % 3 + 1}"))
             with suppress(AssertionError):
-                auth = (f"team{number % 3 + 1}", password_of(f"team{number % 3 + 1}"))
-                acknowledged.append(outside.submit("b", "a.c", f"{RIGHT_C}//{number}", auth=auth))
+                return outside.submit("b", "a.c", RIGHT_C, auth=auth, key=f"key{number}")
+
+        def submit(number):
+            acknowledged.append(wait_for(lambda: acknowledgement(number)))
             if number == 4:
                 kill(server)
 
         list(pool.map(submit, range(12)))
     outside.run("clarifications", "announce", "c", "One server is down.")
-    assert len(acknowledged) >= 10
+    assert len(acknowledged) == 13
     for page in (team, jury):
         expect(page.locator("#messages")).to_contain_text("One server is down.")
         expect(page.locator("body[data-connected]")).to_be_visible()
     stored = [it["id"] for it in outside.http.get("/api/contests/c/submissions").json()]
-    assert set(acknowledged) <= set(stored)
+    assert sorted(acknowledged) == sorted(stored)
     assert outside.verdicts(len(stored)) == dict.fromkeys(stored, "AC")
 
     # With it back, forms, tasks and the feed work across servers.
