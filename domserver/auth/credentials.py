@@ -15,7 +15,7 @@ from domserver.auth.audience import Identity
 from domserver.auth.hashing import hash_password, hash_token, password_matches
 from domserver.auth.throttle import Quota, Throttle, ThrottledError
 from domserver.runtime import Offload
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ class PasswordChecker:
         # A quick answer tells that a guess is right, so none comes while others wait or failed.
         if not crowded and self._by_account.is_idle(key) and self._knows(password_hash, password):
             return found
-        db.session.close()  # waiting and hashing need no connection
+        release_connection()  # waiting and hashing need no connection
         with self._by_account.turn(key):
             with self._by_origin.turn(origin) if crowded else nullcontext():
                 if self._matches(password_hash, password):
@@ -79,7 +79,7 @@ class PasswordChecker:
         return True
 
     def _slowly(self, work: Callable[[], T]) -> T:
-        db.session.close()
+        release_connection()
         with self._hashing:
             return self._offload(work)
 

@@ -13,7 +13,7 @@ from domserver.auth.audience import PUBLIC, Audience
 from domserver.auth.credentials import check_password, judgehost_with_token
 from domserver.auth.sessions import session_audience
 from domserver.errors import ForbiddenError
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
 from domserver.storage.models.accounts import Role
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -93,7 +93,7 @@ def guard() -> None:
         return
     if limit := getattr(current_app.view_functions[request.endpoint], "max_upload_bytes", None):
         _admit(access)
-        db.session.close()
+        release_connection()
         request.max_content_length = limit
         return
     is_large = (
@@ -102,7 +102,7 @@ def guard() -> None:
     )
     if is_large:
         _admit(access)
-        db.session.close()
+        release_connection()
         request.max_content_length = MAX_UPLOAD_BYTES
     _receive_body()
     if not is_large:

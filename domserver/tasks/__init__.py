@@ -12,7 +12,7 @@ from domserver.errors import RefusedError
 from domserver.live.hub import current_hub
 from domserver.progress import Progress
 from domserver.queries.tasks import get_task
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
 from domserver.storage.models.tasks import Task, TaskState
 
 Given = TypeVar("Given")
@@ -65,6 +65,6 @@ def outcome_of(task: Task) -> Outcome | None:
 def wait_for(token: str) -> Outcome:
     """For a request that must answer with the result."""
     while not (outcome := outcome_of(get_task(token, audience()))):
-        db.session.close()
+        release_connection()
         time.sleep(_WAIT_STEP_S)
     return outcome

@@ -12,7 +12,7 @@ from domserver.live.hub import current_hub
 from domserver.live.polls import Poll
 from domserver.queries import judging
 from domserver.runtime import IS_CONNECTED
-from domserver.storage.base import db
+from domserver.storage.base import release_connection
 from domserver.storage.store import current_store
 from judgehost.contract import messages
 
@@ -25,7 +25,7 @@ class ProtocolError(RefusedError):
 
 @blueprint.before_request
 def check_protocol() -> None:
-    db.session.close()  # a long poll must not hold a connection
+    release_connection()  # a long poll must not hold a connection
     theirs = request.headers.get(messages.PROTOCOL_HEADER, 0, type=int)
     if theirs != messages.PROTOCOL_VERSION:
         older = "judgehost" if theirs < messages.PROTOCOL_VERSION else "domserver"
@@ -51,7 +51,7 @@ def claim() -> Response:
         task = claiming.claim(claimant, hub.rota)
         if task is None:
             poll.host_name, poll.lanes = judging.name_and_lanes(judgehost_id())
-            db.session.close()
+            release_connection()
             is_woken = poll.woken.wait(min(offer.wait_s, messages.LONG_POLL_S))
             if is_woken and hub.polls.is_open and request.environ.get(IS_CONNECTED, bool)():
                 task = claiming.claim(claimant._replace(has_waited=True), hub.rota)
