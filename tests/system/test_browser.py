@@ -88,3 +88,14 @@ def test_a_page_catches_up_after_the_server_was_away(installation, open_page):
     installation.serve()
     expect(team.get_by_role("link", name="A: Addition")).to_be_visible()
     assert team.evaluate("window.stayed")
+
+
+def test_the_countdown_follows_the_servers_clock_and_not_the_browsers(installation, open_page):
+    installation.run("import", write_contest(installation.folder / "c"))
+    installation.serve()
+    page = open_page(installation)
+    page.clock.set_system_time("2001-01-01T00:00:00Z")
+    page.goto("/contests/c/problems")
+    countdown = page.locator("[data-countdown]")
+    expect(countdown).not_to_have_text(countdown.inner_text())
+    assert countdown.inner_text().startswith("3:5")
