@@ -128,11 +128,6 @@ def set_canned_answers(tx: Transaction, contest_id: int, lines: Sequence[str]) -
     tx.audit(contest_id, "Changed the canned answers")
 
 
-def add_clarification(tx: Transaction, contest_id: int, message: Message) -> str:
-    """For an import, inside its action. What the message replies to must have been added."""
-    return _store(tx, _row(tx, contest_id, message))
-
-
 def _checked(text: str, max_length: int) -> str:
     text = "\n".join(text.splitlines()).strip()
     if not text:
